@@ -12,7 +12,7 @@ import {
 import { atLeast, atMost, type Check, type Findings, mean, seeds } from './findings';
 import { type Logs, mixed, modelAlone, type StreamName, tasksIn } from './streams';
 
-const SEEDS = seeds(10);
+const SEEDS = seeds(20);
 /** The targets are in percent. */
 const CASES: { stream: StreamName; model?: string; target: number }[] = [
   { stream: 'frontier', target: 5 },
@@ -28,6 +28,7 @@ interface Traffic {
   reviewRate: number;
   feedback: Feedback;
   isInFileOrder?: boolean;
+  errorTargetScope?: 'workload';
 }
 
 const withComplaints: Feedback = (task, decision) => {
@@ -41,6 +42,7 @@ const EVERYTHING: Traffic = { name: 'mixed, all graded', reviewRate: 1, feedback
 const REVIEWED: Traffic = { name: 'mixed, abstentions and 10%', reviewRate: 0.1, feedback: revealReviewed };
 const SHIFTING: Traffic = { ...REVIEWED, name: 'file order, abstentions and 10%', isInFileOrder: true };
 const COMPLAINTS: Traffic = { ...REVIEWED, name: 'mixed, with complaints too', feedback: withComplaints };
+const BY_WORKLOAD: Traffic = { ...REVIEWED, name: 'mixed, for each workload', errorTargetScope: 'workload' };
 const SAMPLE: Traffic = { ...REVIEWED, name: 'mixed, only the 10%', feedback: revealSample };
 
 /** Shares and error rates are in percent. */
@@ -49,23 +51,27 @@ interface Run {
   errors: number;
   /** By model, its mean `calibrated` less its accuracy. */
   gaps: Map<string, number>;
+  /** By workload, whether each accepted answer was wrong. */
+  workloads: Map<string | null, number[]>;
 }
 
 function play(logged: readonly LoggedTask[], target: number, traffic: Traffic, seed: number): Run {
-  const { reviewRate, feedback, isInFileOrder } = traffic;
+  const { reviewRate, feedback, isInFileOrder, errorTargetScope = 'pool' } = traffic;
   const tasks = (isInFileOrder ? logged : mixed(logged, seed)).map((task, index) => ({
     ...task,
     id: `${seed}-${index}`,
   }));
   let [accepted, wrong] = [0, 0];
   const excesses = new Map<string, number[]>();
+  const workloads: Run['workloads'] = new Map(tasks.map(({ workload }) => [workload, []]));
   replay(joint, tasks, {
     feedback,
-    policy: { maxErrorRate: target / 100, reviewRate },
-    onTask(_, { candidates, grades }, decision) {
+    policy: { maxErrorRate: target / 100, reviewRate, errorTargetScope },
+    onTask(_, { workload, candidates, grades }, decision) {
       const { abstained, selected, calibrated } = decision();
       accepted += Number(!abstained);
       wrong += Number(!abstained && !grades[selected]);
+      if (!abstained) workloads.get(workload)!.push(Number(!grades[selected]));
       candidates.forEach(({ model }, index) => {
         if (!excesses.has(model)) excesses.set(model, []);
         excesses.get(model)!.push(calibrated[index] - Number(grades[index]));
@@ -75,6 +81,7 @@ function play(logged: readonly LoggedTask[], target: number, traffic: Traffic, s
   return {
     share: (100 * accepted) / tasks.length,
     errors: (100 * wrong) / Math.max(1, accepted),
+    workloads,
     gaps: new Map([...excesses].map(([model, each]) => [model, mean(each)])),
   };
 }
@@ -87,6 +94,17 @@ interface Result {
   /** The error rate that nine runs in ten stay within. */
   ninthOfTen: number;
   worstGap: number;
+  leastShare: number;
+  /** The errors of the worst workload that has `FEWEST_ACCEPTED` answers accepted in a run, on average. */
+  worstWorkload: number;
+}
+
+const FEWEST_ACCEPTED = 50;
+
+function worstWorkloadOf(runs: readonly Run[]): number {
+  const pooled = [...runs[0].workloads.keys()].map((name) => runs.flatMap((run) => run.workloads.get(name)!));
+  const judged = pooled.filter(({ length }) => length >= FEWEST_ACCEPTED * runs.length);
+  return 100 * Math.max(0, ...judged.map(mean));
 }
 
 function resultsOf(logs: Logs, traffic: Traffic): Result[] {
@@ -101,6 +119,8 @@ function resultsOf(logs: Logs, traffic: Traffic): Result[] {
       share: mean(runs.map((run) => run.share)),
       errors: mean(errors),
       ninthOfTen: errors[Math.ceil(0.9 * errors.length) - 1],
+      leastShare: Math.min(...runs.map((run) => run.share)),
+      worstWorkload: worstWorkloadOf(runs),
       worstGap: Math.max(...gaps.map(Math.abs)),
     };
   });
@@ -118,30 +138,44 @@ function checksOf(traffic: Traffic, results: Result[], allowance: number, leastS
 }
 
 export function errorTargetFindings(logs: Logs): Findings {
-  const traffics = [EVERYTHING, REVIEWED, SHIFTING, COMPLAINTS, SAMPLE];
+  const traffics = [EVERYTHING, REVIEWED, BY_WORKLOAD, SHIFTING, COMPLAINTS, SAMPLE];
   const columns = traffics.map((traffic) => resultsOf(logs, traffic));
-  const [everything, reviewed, shifting, complaints] = columns;
+  const [everything, reviewed, byWorkload, shifting, complaints] = columns;
+  const spread = reviewed.find(({ name }) => name === 'spread')!;
+  const cellOf = ({ share, leastShare, errors, worstWorkload }: Result): string =>
+    `${share.toFixed(1)} (${leastShare.toFixed(0)}), ${errors.toFixed(2)}, ${worstWorkload.toFixed(1)}`;
   const moved = Math.abs(meanShare(complaints) - meanShare(reviewed));
   return {
     table: {
-      title: `An error target: share accepted, and errors among them, in percent. The mean of ${SEEDS.length} seeds`,
+      title: `An error target: share accepted (the least), errors among them, and those of the worst workload, in percent. The mean of ${SEEDS.length} seeds`,
       columns: ['Case', 'Target', ...traffics.map(({ name }) => name)],
       rows: everything.map(({ name, target }, row) => ({
-        cells: [
-          name,
-          String(target),
-          ...columns.map((results) => `${results[row].share.toFixed(1)}, ${results[row].errors.toFixed(2)}`),
-        ],
+        cells: [name, String(target), ...columns.map((results) => cellOf(results[row]))],
       })),
     },
     checks: [
-      ...checksOf(EVERYTHING, everything, 0.3, 60),
-      ...checksOf(REVIEWED, reviewed, 0.3, 52),
+      ...checksOf(EVERYTHING, everything, 0.4, 60),
+      ...checksOf(REVIEWED, reviewed, 0.4, 56),
+      atLeast(`spread, ${REVIEWED.name}: share accepted`, spread.share, 68),
+      atLeast(`spread, ${REVIEWED.name}: the least share accepted`, spread.leastShare, 60),
+      ...byWorkload.map(({ name, worstWorkload, target }) =>
+        atMost(
+          `${name}, ${BY_WORKLOAD.name}: the worst workload over the target`,
+          worstWorkload / target,
+          1.25,
+          2,
+        ),
+      ),
+      atLeast(
+        `${BY_WORKLOAD.name}: share accepted, against the pool's target`,
+        meanShare(byWorkload) / meanShare(reviewed),
+        0.75,
+      ),
       ...reviewed.flatMap(({ name, target, ninthOfTen, worstGap }) => [
         atMost(`${name}, ${REVIEWED.name}: errors in nine runs of ten`, ninthOfTen, target + 2, 2),
         atMost(`${name}, ${REVIEWED.name}: a model's calibrated from its accuracy`, worstGap, 0.03, 3),
       ]),
-      ...checksOf(SHIFTING, shifting, 1.5, 50),
+      ...checksOf(SHIFTING, shifting, 1.4, 50),
       { measure: 'Complaints move the share accepted by', figure: moved, relation: '<', limit: 3, digits: 2 },
     ],
   };

@@ -2,11 +2,13 @@
 import { resolve } from 'node:path';
 import { UsageError } from '#api';
 import { type Table, tableText } from '#offline/report';
+import { behaviourFindings, behaviourGateFindings } from './behaviour';
 import { badModelFindings, budgetAndTargetFindings, cascadeFindings, otherPoolFindings } from './cascade';
 import { costTable } from './cost';
 import { enduranceFindings } from './endurance';
 import { errorTargetFindings } from './error-target';
 import { type Check, type Findings, holds } from './findings';
+import { graderFindings } from './graders';
 import { otherShiftFindings, shiftFindings, streamFindings } from './in-order';
 import { mixedFindings, poorInputFindings, renamingFindings, subsetFindings } from './mixed';
 import { type Logs, readLogs, STREAM_NAMES } from './streams';
@@ -17,6 +19,8 @@ const PARTS: Record<string, ((logs: Logs) => Findings)[]> = {
   'in-order': [streamFindings],
   shifts: [shiftFindings, (logs) => shiftFindings(logs, true), otherShiftFindings],
   'error-target': [errorTargetFindings],
+  graders: [graderFindings],
+  behaviour: [behaviourFindings, behaviourGateFindings],
   cascade: [cascadeFindings, otherPoolFindings, budgetAndTargetFindings, badModelFindings],
   endurance: [enduranceFindings],
 };

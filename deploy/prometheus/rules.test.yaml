@@ -3,6 +3,133 @@ rule_files:
   - ../helm/calibrant/files/rules.yaml
 evaluation_interval: 1m
 tests:
+  - name: An unverified gate fires, and ends with the warning
+    interval: 1m
+    input_series:
+      - series: calibrant_pool_warning{tenant="t", pool="p", warning="unverified"}
+        values: 1x15 stale
+    alert_rule_test:
+      - eval_time: 11m
+        alertname: CalibrantGateShut
+        exp_alerts:
+          - exp_labels: { severity: critical, tenant: t, pool: p, warning: unverified }
+            exp_annotations:
+              summary: 't/p cannot vouch for its answers: unverified.'
+              runbook: docs/runbook.md#calibrantgateshut
+      - { eval_time: 22m, alertname: CalibrantGateShut, exp_alerts: [] }
+
+  - name: Another warning is no shut gate
+    interval: 1m
+    input_series:
+      - series: calibrant_pool_warning{tenant="t", pool="p", warning="ids-reused"}
+        values: 1x30
+    alert_rule_test:
+      - { eval_time: 20m, alertname: CalibrantGateShut, exp_alerts: [] }
+
+  - name: Any other warning fires under its name
+    interval: 1m
+    input_series:
+      - series: calibrant_pool_warning{tenant="t", pool="p", warning="ids-reused"}
+        values: 1x20 stale
+    alert_rule_test:
+      - eval_time: 16m
+        alertname: CalibrantPoolWarning
+        exp_alerts:
+          - exp_labels: { severity: warning, tenant: t, pool: p, warning: ids-reused }
+            exp_annotations:
+              summary: 't/p needs its owner: ids-reused.'
+              runbook: docs/runbook.md#calibrantpoolwarning
+      - { eval_time: 27m, alertname: CalibrantPoolWarning, exp_alerts: [] }
+
+  - name: A passing warning stays quiet
+    interval: 1m
+    input_series:
+      - series: calibrant_pool_warning{tenant="t", pool="p", warning="tightened"}
+        values: 1x5 stale
+    alert_rule_test:
+      - { eval_time: 16m, alertname: CalibrantPoolWarning, exp_alerts: [] }
+
+  - name: A pool that was never configured fires beside one with a target
+    interval: 1m
+    input_series:
+      - series: calibrant_pool_configured{tenant="t", pool="typo"}
+        values: 0x20 1x5
+      - series: calibrant_gate_status{tenant="t", pool="p", status="holding"}
+        values: 1x30
+    alert_rule_test:
+      - eval_time: 16m
+        alertname: CalibrantPoolNotConfigured
+        exp_alerts:
+          - exp_labels: { severity: warning, tenant: t, pool: typo }
+            exp_annotations:
+              summary: 't/typo was never configured, and accepts every answer.'
+              runbook: docs/runbook.md#calibrantpoolnotconfigured
+      - { eval_time: 23m, alertname: CalibrantPoolNotConfigured, exp_alerts: [] }
+
+  - name: Another tenant's target does not matter
+    interval: 1m
+    input_series:
+      - series: calibrant_pool_configured{tenant="other", pool="p"}
+        values: 0x20
+      - series: calibrant_gate_status{tenant="t", pool="p", status="holding"}
+        values: 1x30
+    alert_rule_test:
+      - { eval_time: 16m, alertname: CalibrantPoolNotConfigured, exp_alerts: [] }
+
+  - name: A workload over its target fires
+    interval: 1m
+    input_series:
+      - series: calibrant_workload_accepted_error_ratio{tenant="t", pool="p", workload="law", bound="low"}
+        values: 0.09x30
+      - series: calibrant_workload_max_error_ratio{tenant="t", pool="p", workload="law"}
+        values: 0.05x30
+      - series: calibrant_pool_warning{tenant="t", pool="p", warning="over-target"}
+        values: 1x30
+    alert_rule_test:
+      - eval_time: 16m
+        alertname: CalibrantWorkloadTargetMissed
+        exp_alerts:
+          - exp_labels: { severity: warning, tenant: t, pool: p, workload: law }
+            exp_annotations:
+              summary: 'The workload law of t/p is over its error target.'
+              runbook: docs/runbook.md#calibrantworkloadtargetmissed
+      - { eval_time: 45m, alertname: CalibrantWorkloadTargetMissed, exp_alerts: [] }
+
+  - name: A workload within chance of its target stays quiet
+    interval: 1m
+    input_series:
+      - series: calibrant_workload_accepted_error_ratio{tenant="t", pool="p", workload="law", bound="low"}
+        values: 0.04x30
+      - series: calibrant_workload_max_error_ratio{tenant="t", pool="p", workload="law"}
+        values: 0.05x30
+      - series: calibrant_pool_warning{tenant="t", pool="p", warning="over-target"}
+        values: 1x30
+    alert_rule_test:
+      - { eval_time: 16m, alertname: CalibrantWorkloadTargetMissed, exp_alerts: [] }
+
+  - name: A changed model fires for an hour
+    interval: 1m
+    input_series:
+      - series: calibrant_last_behaviour_alarm_timestamp_seconds{tenant="t", pool="p", model="m", basis="agreement"}
+        values: 60x70
+    alert_rule_test:
+      - eval_time: 2m
+        alertname: CalibrantModelChanged
+        exp_alerts:
+          - exp_labels: { severity: warning, tenant: t, pool: p, model: m, basis: agreement }
+            exp_annotations:
+              summary: 'The agreement of m in t/p has changed.'
+              runbook: docs/runbook.md#calibrantmodelchanged
+      - { eval_time: 65m, alertname: CalibrantModelChanged, exp_alerts: [] }
+
+  - name: An old change stays quiet
+    interval: 1m
+    input_series:
+      - series: calibrant_last_behaviour_alarm_timestamp_seconds{tenant="t", pool="p", model="m", basis="agreement"}
+        values: -9000x10
+    alert_rule_test:
+      - { eval_time: 2m, alertname: CalibrantModelChanged, exp_alerts: [] }
+
   - name: Spending a twentieth over the budget stays quiet
     interval: 1m
     input_series:

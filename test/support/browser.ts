@@ -1,6 +1,11 @@
-import { type Browser, chromium } from 'playwright-core';
+import { type Browser, chromium, firefox } from 'playwright-core';
 import { program } from '../../tools/servers/programs';
 
 export function launchBrowser(): Promise<Browser> {
   return chromium.launch({ executablePath: program('chromium') });
+}
+
+/** An ordinary Firefox, through WebDriver BiDi. */
+export function launchFirefox(): Promise<Browser> {
+  return firefox.launch({ channel: 'moz-firefox', executablePath: program('firefox') });
 }

@@ -4,15 +4,17 @@ import { eventually } from './until';
 
 const LIMIT_MS = 20_000;
 
+type Options = BrowserContextOptions & { allowsOrigin?: RegExp };
+
 /**
  * Gives a test file a browser. After each test, its pages must have thrown nothing, broken no rule of their
  * policy, and asked nothing of another origin.
  */
-export function useConsole(): (url: string, options?: BrowserContextOptions) => Promise<Page> {
+export function useConsole(launch = launchBrowser): (url: string, options?: Options) => Promise<Page> {
   let browser: Browser;
   const faults: string[] = [];
   beforeAll(async () => {
-    browser = await launchBrowser();
+    browser = await launch();
   });
   afterEach(async () => {
     for (const context of browser.contexts()) await context.close();
@@ -20,7 +22,7 @@ export function useConsole(): (url: string, options?: BrowserContextOptions) => 
   });
   afterAll(() => browser.close());
 
-  return async (url, options) => {
+  return async (url, { allowsOrigin, ...options } = {}) => {
     const page = await (await browser.newContext({ locale: 'en-US', ...options })).newPage();
     page.setDefaultTimeout(LIMIT_MS);
     page.on('pageerror', ({ message }) => faults.push(message));
@@ -30,7 +32,9 @@ export function useConsole(): (url: string, options?: BrowserContextOptions) => 
         faults.push(message.text());
     });
     page.on('request', (request) => {
-      if (new URL(request.url()).origin !== new URL(url).origin) faults.push(`Requested ${request.url()}`);
+      const { origin } = new URL(request.url());
+      if (origin !== new URL(url).origin && !allowsOrigin?.test(origin))
+        faults.push(`Requested ${request.url()}`);
     });
     await page.goto(url);
     return page;

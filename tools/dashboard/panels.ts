@@ -58,9 +58,53 @@ export const ROWS: Record<string, Panel[]> = {
     },
     {
       title: 'Reviews that wait',
-      description: 'A review is overdue after a day, or once 100 more have been asked for.',
+      description: "A review is overdue after the pool's reviewWithinSeconds.",
       unit: 'none',
-      queries: { pending: ofPool('reviews_pending'), overdue: ofPool('reviews_overdue') },
+      queries: {
+        pending: ofPool('reviews_pending'),
+        overdue: ofPool('reviews_overdue'),
+        'second opinions': ofPool('second_opinions_pending'),
+        'other abstentions': ofPool('abstentions_pending'),
+      },
+    },
+    {
+      title: 'Errors by workload',
+      description: 'Among accepted answers, from the review sample.',
+      unit: 'percentunit',
+      queries: {
+        '{{workload}}': `max by (workload) (calibrant_workload_accepted_error_ratio{${POOL}, bound="estimate"})`,
+        '{{workload}} target': ofPool('workload_max_error_ratio', 'workload'),
+      },
+    },
+    {
+      title: 'Share accepted, and the threshold, by workload',
+      description: 'A threshold of 100% is a shut gate.',
+      unit: 'percentunit',
+      queries: {
+        '{{workload}}': ofPool('workload_accepted_ratio', 'workload'),
+        '{{workload}} threshold': ofPool('workload_threshold_ratio', 'workload'),
+      },
+    },
+    {
+      title: "Graders' agreement",
+      description: 'With the other reviewers, on the answers that those found right, and wrong.',
+      unit: 'percentunit',
+      queries: { '{{source}} {{verdict}}': ofPool('grader_agreement_ratio', 'source, verdict') },
+    },
+    {
+      title: 'Warnings',
+      description: "The pool's look-up gives each in words, and the runbook says what to do.",
+      unit: 'none',
+      queries: { '{{warning}}': ofPool('pool_warning', 'warning') },
+    },
+    {
+      title: 'Since a model last changed',
+      description: 'Its agreement with the others, or its stated confidence. These alarms need no grades.',
+      kind: 'bars',
+      unit: 's',
+      queries: {
+        '{{model}} {{basis}}': `time() - ${ofPool('last_behaviour_alarm_timestamp_seconds', 'model, basis')}`,
+      },
     },
   ],
   Budget: [

@@ -54,6 +54,11 @@ export const PROGRAMS = {
       '/Applications/Chromium.app/Contents/MacOS/Chromium',
     ],
   },
+  firefox: {
+    variable: 'CALIBRANT_TEST_FIREFOX',
+    debian: 'firefox-esr',
+    aliases: ['firefox-esr', '/Applications/Firefox.app/Contents/MacOS/firefox'],
+  },
   prometheus: { variable: 'CALIBRANT_TEST_PROMETHEUS', unpacked: ['prometheus'], conda: 'prometheus' },
   // Newer Debians give it a package of its own.
   promtool: {

@@ -1,7 +1,11 @@
 // npm run simulate -- --seeds 1000
 import { parseArgs } from 'node:util';
+import { gateScenarioOf, playGate } from './gate/oracle';
 import { describeFailure, play, shrink } from './run';
 import { scheduleOf } from './schedule';
+
+/** A scenario for the gate has thousands of tasks, so only some seeds play one. */
+const GATE_EVERY = 4;
 
 async function main(): Promise<void> {
   const { values } = parseArgs({
@@ -18,11 +22,15 @@ async function main(): Promise<void> {
   for (let seed = from; seed < from + seeds; seed++) {
     const schedule = scheduleOf(seed);
     const result = await play(schedule);
-    if (result.broken === undefined) continue;
+    const scenario = gateScenarioOf(seed);
+    const ofGate = seed % GATE_EVERY === 0 ? playGate(scenario) : undefined;
+    if ((result.broken ?? ofGate) === undefined) continue;
     process.exitCode = 1;
-    if (!values.all) return console.log(describeFailure(...(await shrink(schedule, result))));
+    if (result.broken !== undefined && !values.all)
+      return console.log(describeFailure(...(await shrink(schedule, result))));
     failures += 1;
-    console.log(`Seed ${seed}: ${result.broken}`);
+    console.log(`Seed ${seed}: ${result.broken ?? `${ofGate} ${JSON.stringify(scenario)}`}`);
+    if (!values.all) return;
   }
   console.log(`${seeds - failures} of ${seeds} seeds kept every invariant.`);
 }

@@ -39,6 +39,8 @@ export function loadConsolePage(): ConsolePage {
       `style-src ${hashOf(style)}`,
       "connect-src 'self'",
       'img-src data:',
+      // The review page shows a task from the pool's `taskUrl`.
+      'frame-src http: https:',
       "base-uri 'none'",
       "form-action 'none'",
       "frame-ancestors 'none'",

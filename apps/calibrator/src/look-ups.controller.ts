@@ -4,8 +4,12 @@ import {
   name,
   type PoolHistory,
   type PoolList,
+  type PoolReport,
   type PoolView,
   Refusal,
+  reportQuery,
+  type ReviewList,
+  reviewListQuery,
   ROUTES,
   type TaskExport,
   taskExportQuery,
@@ -22,10 +26,12 @@ import { type Caller, From, Serves } from '#service';
 import {
   exportTasks,
   listPools,
+  listReviews,
   listTasks,
   lookUpExplainedTask,
   lookUpHistory,
   lookUpPool,
+  lookUpReport,
   lookUpTask,
   type StateView,
   type Step,
@@ -36,6 +42,13 @@ const NO_POOL = 'There is no such pool. A pool comes into being with its first e
 const NO_TASK = 'This pool keeps no such task: it has not arrived yet, or it has expired.';
 const NOT_YET_KNOWN =
   'The stored state is behind the ledger, as during a recovery, so it cannot yet say whether this exists.';
+
+const NEVER_CONFIGURED =
+  'Nobody has configured this pool, so it accepts every answer, while others have an error target. If its name is mistyped, correct the caller. CALIBRANT_POOLS=declared refuses such pools.';
+
+function hasTarget({ settings }: PoolList['pools'][number]): boolean {
+  return settings !== null && (settings.maxErrorRate !== null || Object.keys(settings.workloads).length > 0);
+}
 
 /** Reads the store, so any calibrator can answer for any pool. */
 @Controller()
@@ -64,8 +77,12 @@ export class LookUpsController {
   }
 
   @Serves(ROUTES.getPool)
-  pool(@From() { tenant }: Caller, @Param('pool') pool: string): Promise<PoolView> {
-    return this.find({ tenant, pool }, NO_POOL, lookUpPool);
+  async pool(@From() caller: Caller, @Param('pool') pool: string): Promise<PoolView> {
+    const view = await this.find({ tenant: caller.tenant, pool }, NO_POOL, lookUpPool);
+    // A pool knows nothing of the others, which may be in other partitions.
+    if (!view.configured && (await this.list(caller)).pools.some(hasTarget))
+      view.warnings.push(NEVER_CONFIGURED);
+    return view;
   }
 
   @Serves(ROUTES.getHistory)
@@ -82,6 +99,26 @@ export class LookUpsController {
   tasks(@From() { tenant }: Caller, @Param('pool') pool: string, @Query() query: unknown): Promise<TaskList> {
     const wanted = validate(taskListQuery, query);
     return this.find({ tenant, pool }, NO_POOL, (view, owner) => listTasks(view, owner, wanted));
+  }
+
+  @Serves(ROUTES.listReviews)
+  reviews(
+    @From() { tenant }: Caller,
+    @Param('pool') pool: string,
+    @Query() query: unknown,
+  ): Promise<ReviewList> {
+    const wanted = validate(reviewListQuery, query);
+    return this.find({ tenant, pool }, NO_POOL, (view, owner) => listReviews(view, owner, wanted));
+  }
+
+  @Serves(ROUTES.getReport)
+  report(
+    @From() { tenant }: Caller,
+    @Param('pool') pool: string,
+    @Query() query: unknown,
+  ): Promise<PoolReport> {
+    const period = validate(reportQuery, query);
+    return this.find({ tenant, pool }, NO_POOL, (view, owner) => lookUpReport(view, owner, period));
   }
 
   @Serves(ROUTES.exportTasks)

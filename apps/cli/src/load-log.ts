@@ -6,7 +6,7 @@ import { quoted } from '#offline/report';
 import type { LogFlags } from './log-options';
 import { Progress } from './progress';
 
-function columnChoices(flags: readonly string[]): ColumnChoices {
+export function columnChoices({ column: flags = [] }: LogFlags): ColumnChoices {
   const choices: ColumnChoices = {};
   for (const flag of flags) {
     const role = ROLES.find((each) => flag.startsWith(`${each}=`));
@@ -35,7 +35,7 @@ export async function loadLog(
   flags: LogFlags,
   options: Pick<ReadOptions, 'verbatimAnswers'> = {},
 ): Promise<Log> {
-  const columns = columnChoices(flags.column ?? []);
+  const columns = columnChoices(flags);
   if (files.filter((file) => file === STANDARD_INPUT).length > 1) {
     throw new UsageError('Standard input ("-") can be read only once.');
   }

@@ -11,6 +11,7 @@ import { addKeysCommand } from './commands/keys';
 import { addPoolsCommand } from './commands/pools';
 import { addRebuildCommand } from './commands/rebuild';
 import { addRedriveCommand } from './commands/redrive';
+import { addReportCommand } from './commands/report';
 import { addSendCommand } from './commands/send';
 import { addServeCommand } from './commands/serve';
 
@@ -28,6 +29,7 @@ const program = new Command('calibrant')
 addServeCommand(program);
 addSendCommand(program);
 addExportCommand(program);
+addReportCommand(program);
 addPoolsCommand(program);
 addBacktestCommand(program);
 addAuditCommand(program);

@@ -18,12 +18,18 @@ function isSameFile(a: string, b: string): boolean {
   return first.isFile() && first.dev === second.dev && first.ino === second.ino;
 }
 
-function whyUnwritable(path: string, otherFiles: readonly string[]): string | undefined {
+const LOG_NAME = /\.(csv|tsv|jsonl?|ndjson|parquet|xlsx|gz)$/i;
+const PAGE_FLAGS = ['--report', '--html'];
+
+function whyUnwritable(flag: string, path: string, otherFiles: readonly string[]): string | undefined {
   if (path === '' || path === '-') return 'name a file';
   if (otherFiles.some((other) => isSameFile(path, other)))
     return 'this command already reads or writes that file';
   const existing = statOrUndefined(path);
   if (existing?.isDirectory() || path.endsWith('/')) return 'it is a folder';
+  // A slip of the shell's completion must not cost a log.
+  if (existing?.isFile() && PAGE_FLAGS.includes(flag) && LOG_NAME.test(path))
+    return 'that would overwrite what looks like a log';
   if (!statOrUndefined(dirname(path))?.isDirectory()) return 'its folder does not exist';
   try {
     accessSync(existing ? path : dirname(path), constants.W_OK);
@@ -35,7 +41,7 @@ function whyUnwritable(path: string, otherFiles: readonly string[]): string | un
 
 /** Refuses, before any long work, an output that cannot be written or that would overwrite one of `otherFiles`. */
 export function checkOutput(flag: string, path: string, otherFiles: readonly string[]): void {
-  const reason = whyUnwritable(path, otherFiles);
+  const reason = whyUnwritable(flag, path, otherFiles);
   if (reason) throw new UsageError(`${flag} cannot write "${printable(path)}": ${reason}.`);
 }
 

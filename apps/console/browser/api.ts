@@ -31,10 +31,21 @@ export function poolPath(pool: string, ...rest: string[]): string {
   return ['v1', 'pools', pool, ...rest].map((part) => encodeURIComponent(part.toWellFormed())).join('/');
 }
 
-async function read<Data>(path: string, key: string | null): Promise<Reading<Data>> {
+/** With a body, it posts. */
+export async function request<Data>(
+  path: string,
+  key: string | null,
+  body?: unknown,
+): Promise<Reading<Data>> {
+  const isPost = body !== undefined;
   try {
     const response = await fetch(path, {
-      headers: key === null ? {} : { authorization: `Bearer ${key}` },
+      method: isPost ? 'POST' : 'GET',
+      headers: {
+        ...(key !== null && { authorization: `Bearer ${key}` }),
+        ...(isPost && { 'content-type': 'application/json' }),
+      },
+      body: JSON.stringify(body),
       cache: 'no-store',
       signal: AbortSignal.timeout(DEADLINE_MS),
     });
@@ -59,7 +70,7 @@ export function useLive<Data>(path: string | null): Reading<Data> {
     let timer: number | undefined;
     const refresh = async (): Promise<void> => {
       const startedAt = performance.now();
-      const { data, failure } = await read<Data>(path, key);
+      const { data, failure } = await request<Data>(path, key);
       if (!isWanted) return;
       setLatest((earlier) => {
         const keepsData = failure && isOutage(failure) && earlier.path === path;

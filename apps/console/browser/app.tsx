@@ -9,6 +9,7 @@ import { Notice, Trouble } from './parts';
 import { usePlace } from './place';
 import { PoolNav } from './pool-nav';
 import { PoolPage } from './pool/pool-page';
+import { ReviewPage } from './review/review-page';
 import { useSteadyDefault } from './steady';
 
 interface Attempt {
@@ -41,6 +42,7 @@ function Console({ hasKey, onKey }: { hasKey: boolean; onKey: (key: string | nul
   const showsFirstSteps =
     list !== undefined && (pools.length === 0 || (!place.pool && isTakingFirstSteps(list)));
   const shownPool = list && !showsFirstSteps ? pool : undefined;
+  const isReviewing = shownPool !== undefined && place.view === 'review';
   const status = isRefused ? 'Locked' : failure ? 'Reconnecting' : list ? 'Live' : 'Connecting';
 
   useEffect(() => {
@@ -72,8 +74,8 @@ function Console({ hasKey, onKey }: { hasKey: boolean; onKey: (key: string | nul
         <a href="openapi.json">API</a>
         {hasKey && !isRefused && <button onClick={() => onKey(null)}>Forget the key</button>}
       </header>
-      <div class={shownPool === undefined ? 'frame alone' : 'frame'}>
-        {shownPool !== undefined && <PoolNav pools={pools} current={shownPool} />}
+      <div class={shownPool === undefined || isReviewing ? 'frame alone' : 'frame'}>
+        {shownPool !== undefined && !isReviewing && <PoolNav pools={pools} current={shownPool} />}
         <main ref={main} tabIndex={-1}>
           {isRefused && <KeyPrompt refusal={hasKey ? failure : undefined} onKey={onKey} />}
           {failure && !isRefused && <Trouble failure={failure} isStale={list !== undefined} />}
@@ -83,7 +85,10 @@ function Console({ hasKey, onKey }: { hasKey: boolean; onKey: (key: string | nul
             </Notice>
           )}
           {showsFirstSteps && <FirstSteps list={list} hasKey={hasKey} />}
-          {shownPool !== undefined && (
+          {isReviewing && (
+            <ReviewPage key={shownPool} tenant={list!.tenant} pool={shownPool} workload={place.workload} />
+          )}
+          {shownPool !== undefined && !isReviewing && (
             <PoolPage
               key={shownPool}
               place={{ ...place, pool: shownPool }}

@@ -61,3 +61,24 @@ export function percentOrNone(ratio: number | null | undefined, digits = 0): str
 export function change(direction: 'overconfident' | 'underconfident'): string {
   return direction === 'overconfident' ? 'right less often' : 'right more often';
 }
+
+const UNITS = [
+  ['day', 86_400_000],
+  ['hour', 3_600_000],
+  ['minute', 60_000],
+] as const;
+
+export function age(isoTime: string, now = Date.now()): string {
+  const elapsed = now - Date.parse(isoTime);
+  const [unit, length] = UNITS.find((each) => elapsed >= each[1]) ?? [];
+  return unit ? `${counted(Math.floor(elapsed / length), unit)} ago` : 'just now';
+}
+
+export function withInterval(
+  share: { estimate: number; low: number; high: number } | null | undefined,
+  digits = 0,
+): string | null {
+  return share
+    ? `${percent(share.estimate, digits)} (${percent(share.low, digits)} to ${percent(share.high, digits)})`
+    : null;
+}

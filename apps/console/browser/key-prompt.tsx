@@ -1,27 +1,13 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { Failure } from './api';
+import { store, stored } from './storage';
 
-const STORED_AS = 'calibrant.key';
 /** `fetch` throws on a header that holds anything else, which would pass for an outage. */
 const FIT_FOR_A_HEADER = /^[!-~]+$/;
 
-export function storedKey(): string | null {
-  try {
-    return sessionStorage.getItem(STORED_AS);
-  } catch {
-    return null;
-  }
-}
-
-export function rememberKey(key: string | null): void {
-  try {
-    if (key === null) sessionStorage.removeItem(STORED_AS);
-    else sessionStorage.setItem(STORED_AS, key);
-  } catch {
-    // Where the browser blocks storage, the key lasts until the page is loaded again.
-  }
-}
+export const storedKey = (): string | null => stored('key', 'sessionStorage');
+export const rememberKey = (key: string | null): void => store('key', key, 'sessionStorage');
 
 function explain({ status, detail }: Failure): string {
   return status === 401 ? 'That key is wrong, or has been revoked.' : detail;
@@ -51,7 +37,8 @@ export function KeyPrompt({
     <form class="card welcome narrow" onSubmit={submit}>
       <h1>Enter an API key</h1>
       <p>
-        The console needs a key with the scope <code>read</code>. It keeps the key in this tab only.
+        The console needs a key with the scope <code>read</code>, and to review also <code>outcome</code>. It
+        keeps the key in this tab only.
       </p>
       <label for="key">API key</label>
       <div class="field">

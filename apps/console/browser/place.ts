@@ -5,6 +5,8 @@ export interface Place {
   pool?: string;
   model?: string;
   task?: string;
+  view?: 'review';
+  workload?: string;
 }
 
 export function linkTo(place: Place): string {
@@ -19,10 +21,10 @@ export function goTo(place: Place): void {
 function currentPlace(): Place {
   const fragment = new URLSearchParams(location.hash.slice(1));
   // A browser would resolve a segment of dots, and read another route.
-  const [pool, model, task] = ['pool', 'model', 'task']
+  const [pool, model, task, view, workload] = ['pool', 'model', 'task', 'view', 'workload']
     .map((part) => fragment.get(part) ?? '')
     .map((name) => (/^\.{0,2}$/.test(name) ? undefined : name));
-  return { pool, model, task };
+  return { pool, model, task, view: view === 'review' ? view : undefined, workload };
 }
 
 export function usePlace(): Place {

@@ -41,6 +41,7 @@ export class SelectorService implements OnModuleInit {
       digester,
       clock: systemClock,
       storeDeadlineMs: settings.STORE_DEADLINE_MS,
+      needsDeclaredPools: settings.POOLS === 'declared',
     };
     const selector = new Selector(ports, () => unrecorded.inc());
     serveDirectly(this.http, ROUTES.select, async ({ caller, body }) => {

@@ -5,6 +5,7 @@ export * from './dead-letter';
 export * from './json';
 export * from './openapi';
 export * from './refusal';
+export * from './report';
 export * from './requests';
 export * from './responses';
 export * from './routes';

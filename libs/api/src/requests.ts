@@ -53,10 +53,10 @@ export const outcome = z
         .max(LIMITS.correctAnswers, `must hold at most ${LIMITS.correctAnswers} answers`)
         .optional()
         .describe('As `correctAnswer`, where any of several is right.'),
-      source: name.nullish().describe('Who graded.'),
+      source: name.nullish().describe("Who graded. Each source's grades are kept apart."),
       revision: wholeNumber(0, 2 ** 31 - 1)
         .optional()
-        .describe('A higher one corrects the earlier grade. The default is 0.'),
+        .describe("A higher one corrects the same source's earlier grade. The default is 0."),
     },
     AN_OBJECT,
   )
@@ -149,6 +149,18 @@ export const taskListQuery = z.strictObject({
   cursor,
 });
 export type TaskListQuery = z.infer<typeof taskListQuery>;
+
+export const reviewListQuery = z.strictObject({
+  reviewer: name
+    .optional()
+    .describe(
+      'The `source` of their grades. Each gets an order of their own, and no task that they have graded.',
+    ),
+  workload: name.optional(),
+  limit: taskListQuery.shape.limit,
+  cursor,
+});
+export type ReviewListQuery = z.infer<typeof reviewListQuery>;
 
 export const taskExportQuery = z.strictObject({
   since: z.iso

@@ -1,12 +1,23 @@
 import { z } from 'zod';
-import { GATE_STATUSES } from '#core';
-import { method, settingsView, shownDetails } from '#core/schema';
+import { ABSTENTION_CAUSES, BEHAVIOURS, GATE_STATUSES } from '#core';
+import { GRADER_ROLES, method, settingsView, shownDetails } from '#core/schema';
 import { answer } from './answer';
 
 const text = z.string();
 const number = z.number();
 const count = z.int();
 const time = z.iso.datetime();
+
+const abstainedBecause = z.enum(ABSTENTION_CAUSES).nullable().describe('Null if the answer was accepted.');
+const role = z.enum(GRADER_ROLES);
+export const proportion = z
+  .object({
+    estimate: number,
+    low: number,
+    high: number,
+    reviews: count.describe('How many reviews it rests on, in effect.'),
+  })
+  .nullable();
 
 export const rejection = z.object({ index: count, pointer: text, detail: text });
 export type Rejection = z.infer<typeof rejection>;
@@ -40,6 +51,8 @@ export const selectReply = z.object({
   model: text.nullable().describe('Null if there is no candidate yet.'),
   probability: number.nullable().describe('The chance that the answer is right. Null under margin.'),
   abstained: z.boolean(),
+  abstainedBecause,
+  hasErrorTarget: z.boolean().nullable().describe('Whether the pool has any. Null if that is unknown.'),
   threshold: number
     .nullable()
     .describe("The probability that the answer needed. Null if the pool's is unknown, and it then abstains."),
@@ -129,41 +142,51 @@ const driftAlarm = z.object({
     .describe('Overconfident: the same stated confidence is now right less often than it was.'),
   models: z.array(text),
   workloads: z.array(text).describe('Those in which the change showed. Empty if the tasks had no label.'),
+  basis: z.enum(['grades', ...BEHAVIOURS]).describe('What it rests on. Only the first needs any grade.'),
+  detail: text.describe('In plain words.'),
   imported: z.boolean().describe('Found in imported history, so it pages nobody.'),
 });
 
-const degraded = z
+export const degraded = z
   .boolean()
   .describe('The stored state is behind the ledger, as during a recovery, so these figures may be partial.');
 
 const gateFigures = {
+  status: z.enum(GATE_STATUSES).nullable().describe('Null with no `maxErrorRate`.'),
+  threshold: number.describe('The higher of `minProbability` and the one that holds `maxErrorRate`.'),
   acceptedShare: number.nullable(),
-  errorRate: z
-    .object({
-      estimate: number,
-      low: number,
-      high: number,
-      reviews: count.describe('How many reviews of accepted answers it rests on, in effect.'),
-    })
-    .nullable()
-    .describe('Among accepted answers, from the review sample alone, with a 95% interval.'),
-  pendingReviews: count.describe('Asked for, and not graded yet.'),
-  overdueReviews: count.describe(
-    'The pending ones that have waited a day, or while 100 more were asked for.',
+  errorRate: proportion.describe(
+    'Among accepted answers, from the review sample alone, with a 95% interval.',
   ),
+  pendingReviews: count.describe('Asked for, and not graded yet.'),
+  overdueReviews: count.describe('The pending ones that have waited longer than `reviewWithinSeconds`.'),
 };
 
 const gateView = z.object({
-  status: z.enum(GATE_STATUSES).nullable().describe('Null with no `maxErrorRate`.'),
-  reason: text.describe('The status in plain words.'),
-  threshold: number.describe('The higher of `minProbability` and the one that holds `maxErrorRate`.'),
   ...gateFigures,
+  reason: text.describe('The status in plain words.'),
   doneReviews: count,
   missedReviews: count.describe('Asked for, and never graded while the task was kept.'),
   reviewsHaveStopped: z.boolean(),
-  workloads: z.array(z.object({ workload: text.nullable(), ...gateFigures })),
+  pendingOpinions: count.describe('Tasks that wait for another reviewer.'),
+  overturnRate: proportion.describe(
+    'With `confirmErrors`: the sampled errors that more reviewers found right.',
+  ),
+  workloads: z.array(
+    z.object({ workload: text.nullable(), maxErrorRate: number.nullable(), ...gateFigures }),
+  ),
 });
 export type GateView = z.infer<typeof gateView>;
+
+const graderView = z.object({
+  source: text.nullable(),
+  role,
+  grades: count,
+  sensitivity: proportion.describe(
+    'Of the answers that other reviewers found right, the share that it did too.',
+  ),
+  specificity: proportion.describe('Of those that they found wrong, the share that it did too.'),
+});
 
 const planSteps = z
   .array(
@@ -199,10 +222,14 @@ export const poolView = z.object({
   pool: text,
   stateVersion: text,
   settings: settingsView,
+  configured: z
+    .boolean()
+    .describe('False if it came into being with a task, and its settings were never given.'),
   setAside: setAside.nullable().describe('The pool learns nothing from this ledger offset on.'),
   counts: poolCounts,
-  warnings: z.array(text).describe("What makes the pool's figures doubtful."),
+  warnings: z.array(text).describe("All that needs the pool's owner, each with what to do."),
   gate: gateView.nullable().describe('Over about the last 500 reviews asked for. Null with no `reviewRate`.'),
+  graders: z.array(graderView),
   cascade: cascadeView
     .nullable()
     .describe('Over about the last 1,000 tasks. Null with no `budget` and no costs.'),
@@ -297,6 +324,25 @@ export const taskList = z.object({
 });
 export type TaskList = z.infer<typeof taskList>;
 
+export const reviewList = z.object({
+  degraded,
+  reviews: z.array(
+    z.object({
+      taskId: text,
+      reason: z.enum(['second-opinion', 'sample', 'abstained']),
+      abstained: z.boolean(),
+      workload: text.nullable(),
+      model: text.describe('Whose answer was served.'),
+      openedAt: time,
+      dueAt: time.nullable().describe('For the sample: when it is overdue.'),
+      url: text.nullable().describe("From the pool's `taskUrl`."),
+    }),
+  ),
+  waiting: count.describe('In the whole pool, for anyone.'),
+  nextCursor: text.nullable().describe('Null on the last page. Any other may be short, or empty.'),
+});
+export type ReviewList = z.infer<typeof reviewList>;
+
 const answerGroup = count.nullable().describe('Equal numbers are equal answers. The text is never stored.');
 const stated = { confidence: number.nullable(), ...shownDetails };
 const gradeKind = z.enum(['model', 'correctAnswer', 'selection']);
@@ -344,6 +390,7 @@ export const taskView = z.object({
       model: text,
       method,
       abstained: z.boolean(),
+      abstainedBecause,
       threshold: number.nullable().describe('As served. Null if it was unknown.'),
       review: z.boolean(),
       reviewRate: number.nullable().describe("The task's probability of being in the review sample."),
@@ -356,7 +403,7 @@ export const taskView = z.object({
         .describe('Null if the pool had no budget.'),
       degraded: z.boolean(),
       stateVersion: text,
-      disputed: z.boolean().describe('A later selection among the same candidates chose another answer.'),
+      disputed: z.boolean().describe('Another selection among the same candidates chose another answer.'),
     })
     .nullable(),
   outcomes: z.array(
@@ -368,6 +415,7 @@ export const taskView = z.object({
       answerGroups: z.array(count).describe('Of all its correct answers. `answerGroup` is the first.'),
       revision: count,
       source: text.nullable(),
+      role,
       keyId: text.nullable().describe('The API key that sent it.'),
       notJoined: text.nullable().describe('Why it grades no prediction.'),
     }),
@@ -404,6 +452,17 @@ export const taskExport = z.object({
         taskId: text,
         workload: text.nullable(),
         predictedAt: time.describe('When its first prediction came.'),
+        selection: z
+          .object({
+            model: text,
+            probability: number.nullable(),
+            threshold: number.nullable(),
+            abstained: z.boolean(),
+            review: z.boolean().describe('It was in the review sample.'),
+            reviewRate: number.nullable(),
+          })
+          .nullable()
+          .describe('As served.'),
         predictions: z.array(
           z.object({
             model: text,
@@ -411,6 +470,7 @@ export const taskExport = z.object({
             signals: z.array(z.tuple([text, number]).readonly()).readonly(),
             answerGroup,
             correct: z.boolean().nullable().describe('Null too where only an equal answer was graded.'),
+            graders: z.array(text).describe('The named reviewers who gave that grade.'),
           }),
         ),
       }),

@@ -1,11 +1,13 @@
 import { z } from 'zod';
 import { LIMITS, settingsChange } from '#core/schema';
+import { poolReport, reportQuery } from './report';
 import {
   changeQuery,
   historyQuery,
   ingestQuery,
   outcome,
   prediction,
+  reviewListQuery,
   selectRequest,
   taskExportQuery,
   taskListQuery,
@@ -17,6 +19,7 @@ import {
   poolHistory,
   poolList,
   poolView,
+  reviewList,
   selectReply,
   taskExport,
   taskList,
@@ -106,6 +109,20 @@ export const ROUTES = {
     summary: "Page through a pool's tasks",
     query: taskListQuery,
     reply: taskList,
+  },
+  listReviews: {
+    ...lookUp,
+    path: '/v1/pools/:pool/reviews',
+    summary: 'Page through the work that waits for a person, the most useful first',
+    query: reviewListQuery,
+    reply: reviewList,
+  },
+  getReport: {
+    ...lookUp,
+    path: '/v1/pools/:pool/report',
+    summary: 'What was served, reviewed and spent in a period, by day and workload',
+    query: reportQuery,
+    reply: poolReport,
   },
   exportTasks: {
     ...lookUp,

@@ -116,7 +116,7 @@ def test_fallbacks(row):
     known = KnownThresholds()
     for earlier, reply in exchanges:
         asked = earlier.get("method"), earlier.get("minProbability")
-        known.note(*asked, reply["method"], reply["threshold"], reply.get("degraded", False))
+        known.note(*asked, {"degraded": False, **reply})
     in_force = known.in_force(request.get("method"), request.get("minProbability"))
     choice = local_vote([{"model": "m", "confidence": 0.99}], in_force, "exact")
     assert (choice.threshold, choice.abstained) == (threshold, abstained)

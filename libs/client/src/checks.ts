@@ -192,8 +192,8 @@ export function candidateOf(model: string, reply: unknown): Candidate {
   return JSON.parse(JSON.stringify({ model, answer, confidence, signals, cost })) as Candidate;
 }
 
-export const checkReviewOptions = (options: unknown): void =>
-  check('the options', options, { pool: optional(name) });
+export const checkReviewOptions = (options: unknown, fields: string[]): void =>
+  check('the options', options, Object.fromEntries(fields.map((field) => [field, optional(name)])));
 
 function checkThreshold({ method, minProbability }: Pick<SelectRequest, 'method' | 'minProbability'>): void {
   if (method === 'margin' && minProbability !== undefined)

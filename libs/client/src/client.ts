@@ -13,7 +13,7 @@ import {
 import { digestOf } from './digest';
 import { ModelCalls } from './model-calls';
 import { Outbox } from './outbox';
-import { tasksForReview } from './reviews';
+import { reviewsOf, tasksForReview } from './reviews';
 import { KnownThresholds } from './thresholds';
 import { backoffMs, Transport } from './transport';
 import type {
@@ -24,6 +24,8 @@ import type {
   Drop,
   Outcome,
   Prediction,
+  Review,
+  ReviewOptions,
   Selection,
   SelectRequest,
   Stats,
@@ -55,7 +57,7 @@ const keyOf = ({ pool, taskId }: Task): string => `${pool}\n${taskId}`;
 const warn = ({ count, reason, detail }: Drop): void =>
   console.error(`calibrant: dropped ${count} (${reason}). ${detail}`);
 
-/** A client for one pool, or several. An outage throws only from `awaitingReview`; a wrong argument, key or URL always does. */
+/** A client for one pool, or several. An outage throws only from the lists of reviews; a wrong argument, key or URL always does. */
 export class Calibrant {
   // Truly private, so that logging a client shows no key.
   readonly #digestKey: string | undefined;
@@ -139,10 +141,18 @@ export class Calibrant {
     this.#send('outcomes', { ...task, ...subject });
   }
 
-  /** The tasks that wait for a review, oldest first. It throws in an outage, so that none is taken for an empty list. */
+  /** All the work that waits for a person, the most useful first. It throws in an outage. */
+  reviews(options: ReviewOptions = {}): AsyncGenerator<Review> {
+    this.#checkOpen();
+    checkReviewOptions(options, ['pool', 'reviewer', 'workload']);
+    const { pool = this.#pool, reviewer, workload } = options;
+    return reviewsOf(this.#transport, pool, { reviewer, workload });
+  }
+
+  /** The ungraded tasks of the review sample, oldest first. It throws in an outage, so that none is taken for an empty list. */
   awaitingReview(options: { pool?: string } = {}): AsyncGenerator<TaskForReview> {
     this.#checkOpen();
-    checkReviewOptions(options);
+    checkReviewOptions(options, ['pool']);
     return tasksForReview(this.#transport, options.pool ?? this.#pool);
   }
 
@@ -185,6 +195,7 @@ export class Calibrant {
     const reply = {
       ...given,
       answer: winner?.answer ?? null,
+      abstainedBecause: given.abstainedBecause ?? null,
       threshold: given.threshold ?? null,
       review: given.review ?? false,
       fallback: false,

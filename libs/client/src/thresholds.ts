@@ -1,5 +1,7 @@
 import type { Selection, SelectRequest } from './types';
 
+type Reply = Pick<Selection, 'method' | 'threshold' | 'degraded'> & { hasErrorTarget?: boolean | null };
+
 /** The threshold that a request brings itself. The service applies the higher of this and the error target's. */
 const ownThreshold = (minProbability: number | undefined, method: string | undefined): number | undefined =>
   minProbability ?? (method === 'margin' ? 0 : undefined);
@@ -8,15 +10,14 @@ const ownThreshold = (minProbability: number | undefined, method: string | undef
 export class KnownThresholds {
   /** By the method that the request named, if any: a pool under margin reports 0 whatever it sets for the others. */
   private readonly byMethod = new Map<string | undefined, number | null>();
-  /** The threshold that holds the pool's error target. Null where the replies leave open whether it has one. */
-  private floor: number | null = 0;
+  /** The threshold that holds the pool's error target. Null until a reply shows it, or that there is none. */
+  private floor: number | null = null;
 
-  note(
-    request: SelectRequest,
-    { method, threshold, degraded }: Pick<Selection, 'method' | 'threshold' | 'degraded'>,
-  ): void {
+  note(request: SelectRequest, { method, threshold, degraded, hasErrorTarget }: Reply): void {
     const own = ownThreshold(request.minProbability, method);
-    if (threshold === 0) {
+    // This task's workload may be one without a target.
+    if (hasErrorTarget) this.floor = threshold || null;
+    else if (threshold === 0 || hasErrorTarget === false) {
       // A degraded reply may not have seen the pool's settings.
       if (!degraded) this.floor = 0;
     } else if (threshold !== null && own !== undefined) {

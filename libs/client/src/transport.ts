@@ -3,7 +3,7 @@ import https from 'node:https';
 import { text } from 'node:stream/consumers';
 import { CalibrantError } from './types';
 
-export type Route = 'select' | 'predictions' | 'outcomes' | `pools/${string}/tasks`;
+export type Route = 'select' | 'predictions' | 'outcomes' | `pools/${string}/${'tasks' | 'reviews'}`;
 
 type Content = { body: string } | { query: Record<string, string> };
 /** The reply's body, or undefined in an outage. A refusal throws. */

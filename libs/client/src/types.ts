@@ -60,6 +60,8 @@ export interface Selection {
   model: string;
   probability: number | null;
   abstained: boolean;
+  /** Null if the answer was accepted. Otherwise a code, such as `below-threshold`, `gate-shut` or `degraded`. */
+  abstainedBecause: string | null;
   /** The probability below which this selection abstains. Null if it is unknown. */
   threshold: number | null;
   /** Please grade this task, even if it was accepted. False in a fallback. */
@@ -107,10 +109,29 @@ export interface CascadeResult<Raw = unknown> extends Omit<Selection, 'model'> {
   failures: Record<string, unknown>;
 }
 
+export interface ReviewOptions {
+  pool?: string;
+  /** The `source` of this person's grades. They get an order of their own, and no task that they have graded. */
+  reviewer?: string;
+  workload?: string;
+}
+
 export interface TaskForReview {
   taskId: string;
   /** When the service first heard of it, in ISO 8601. */
   openedAt: string;
+}
+
+export interface Review extends TaskForReview {
+  reason: 'second-opinion' | 'sample' | 'abstained';
+  abstained: boolean;
+  workload: string | null;
+  /** Whose answer was served. */
+  model: string;
+  /** For the sample: when it is overdue. */
+  dueAt: string | null;
+  /** From the pool's `taskUrl`. */
+  url: string | null;
 }
 
 export interface Drop {

@@ -31,6 +31,7 @@ export function localVote(
     probability: null,
     // A vote gives no probability, so it meets only a threshold that is known to be 0.
     abstained: threshold !== 0,
+    abstainedBecause: threshold === 0 ? null : 'degraded',
     threshold,
     review: false,
     fallback: true,
@@ -55,6 +56,7 @@ export function noAnswer(reply: Selection | undefined): Omit<CascadeResult, 'rep
     model: null,
     probability: null,
     abstained: true,
+    abstainedBecause: 'no-answer',
     threshold: reply?.threshold ?? null,
     review: false,
     fallback: !reply,

@@ -3,8 +3,23 @@ export { priceOf } from './cascade/models';
 export { type CascadeSettings, nextStep, type Plan, type Step } from './cascade/next';
 export { chunkOfKept, type PackedTask, possibleChunks } from './cascade/sample';
 export { type Cascade, initialCascade, type Meters, type Strategy } from './cascade/state';
-export { type Choice, choose, type Knowledge, type Serving } from './choose';
+export {
+  ABSTENTION_CAUSES,
+  type AbstentionCause,
+  type Choice,
+  choose,
+  type Knowledge,
+  type Serving,
+} from './choose';
 export { decide, type Decision, thresholdFor } from './decide';
+export {
+  type BehaviourAlarm,
+  BEHAVIOURS,
+  type BehaviourWatch,
+  newBehaviourWatch,
+  watchBehaviour,
+  type WorkloadBehaviour,
+} from './drift/behaviour';
 export { DRIFT_DIRECTIONS, type DriftDirection } from './drift/detector';
 export { type DriftAlarm, monitorDrift } from './drift/monitor';
 export {
@@ -15,18 +30,24 @@ export {
   type WorkloadDetector,
 } from './drift/state';
 export { trainingExample } from './examples';
+export { isSampleIncomplete } from './gate/completion';
+export { evidenceNeeded, type Gate, type Gated, initialGate, type WorkloadGate } from './gate/gate';
 export {
-  evidenceNeeded,
-  type Gate,
+  type Doubt,
+  DOUBTS,
   GATE_STATUSES,
-  type Gated,
   type GateStatus,
-  haveReviewsStopped,
-  initialGate,
-} from './gate/gate';
-export { isInSample } from './gate/review';
-export { emptyTally, estimateOf, type Tally, tallyReview, tallySelection } from './gate/tally';
+  type Guard,
+  isUndrawn,
+  SHUT,
+} from './gate/guard';
+export { GATE_PARAMETERS } from './gate/parameters';
+export { guardOf, haveReviewsStopped, leadOf, statusOf, thresholdIn, thresholdsOf } from './gate/reading';
+export { drawFor, isInSample } from './gate/review';
+export { estimateOf, type Tally } from './gate/tally';
+export { hasErrorTarget, hasWorkloadTargets, ownTargetOf, targetOf } from './gate/targets';
 export { type Evidence, type ResolvedGrade, resolveGrades } from './grades';
+export { groupBy } from './group-by';
 export { heirsOf, startFresh, startHeirs, undoStart, withInheritedNames } from './inheritance';
 export {
   type Corrections,
@@ -71,8 +92,8 @@ export {
   rawVote,
   weightedVote,
 } from './methods/vote';
-export { useItem } from './most-used';
-export type { Graded, Paid, Reviewed, Served, Settled } from './pool-model/facts';
+export { type Use, useItem, usesOf } from './most-used';
+export type { Graded, Paid, Reviewed, Served, Settled, Unreviewed } from './pool-model/facts';
 export { everyMethod, type LoneMethod } from './pool-model/learner';
 export { type Effect, newReceipt, PoolModel } from './pool-model/pool-model';
 export {
@@ -87,6 +108,7 @@ export {
   revealSample,
   revealSelected,
 } from './replay';
+export { type Proportion, proportionOf, shareWithInterval } from './scores/proportion';
 export {
   addSample,
   type Bin,

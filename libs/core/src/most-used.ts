@@ -11,7 +11,8 @@ export interface Use {
 /** Halves a count in about 350 tasks. */
 const DECAY_RATE = 0.002;
 
-function countAt({ count, at }: Use, now: number): number {
+/** The decayed count of uses, now. */
+export function usesOf({ count, at }: Use, now: number): number {
   return count * Math.exp(DECAY_RATE * (at - now));
 }
 
@@ -26,12 +27,12 @@ export function useItem<Item extends { use: Use }>(
   if (!item) {
     if (items.size >= limit) {
       const [leastUsed] = [...items].reduce((a, b) =>
-        countAt(b[1].use, now) < countAt(a[1].use, now) ? b : a,
+        usesOf(b[1].use, now) < usesOf(a[1].use, now) ? b : a,
       );
       items.delete(leastUsed);
     }
     items.set(name, (item = create({ count: 0, at: now })));
   }
-  item.use = { count: countAt(item.use, now) + 1, at: now };
+  item.use = { count: usesOf(item.use, now) + 1, at: now };
   return item;
 }

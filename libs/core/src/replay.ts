@@ -3,9 +3,11 @@ import { priceOf } from './cascade/models';
 import { playTask } from './cascade/play';
 import { type Cascade, initialCascade } from './cascade/state';
 import { decide, type Decision } from './decide';
+import { type BehaviourAlarm, newBehaviourWatch } from './drift/behaviour';
 import { trainingExample } from './examples';
 import { type Gate, initialGate, steer } from './gate/gate';
 import { isInSample } from './gate/review';
+import { ownTargetOf, type Targets } from './gate/targets';
 import { resolveGrades } from './grades';
 import type { Task, TrainingExample } from './methods/method';
 import { type LoneMethod, oneMethod } from './pool-model/learner';
@@ -68,7 +70,8 @@ export const revealReviewed: Feedback = (task, decision) =>
 
 /** The pool's settings that bear on a decision. */
 export type Policy = Tuning &
-  Pick<PoolSettings, 'minProbability' | 'maxErrorRate' | 'reviewRate' | 'budget' | 'maxRounds' | 'models'>;
+  Pick<PoolSettings, 'minProbability' | 'reviewRate' | 'budget' | 'maxRounds' | 'models'> &
+  Targets;
 
 export interface ReplayOptions {
   feedback: Feedback;
@@ -88,6 +91,8 @@ export interface ReplayOptions {
    * as it does for `feedback` and in the decision, and `asking` says which those are.
    */
   onTask?: (index: number, task: LoggedTask, decision: () => ReplayedDecision, asking?: Asking) => void;
+  /** Called for each alarm that needed no grade. `false` turns those off. */
+  onAlarm?: false | ((index: number, alarm: BehaviourAlarm) => void);
   /** Called for the examples that the service would score. */
   onExample?: (index: number, example: TrainingExample) => void;
 }
@@ -98,6 +103,8 @@ interface Awaited {
   examples: ReturnType<Feedback>;
   /** Where the pool has a review sample, the index of the selected answer. */
   selected?: number;
+  /** The log has no grade for that answer, so no reviewer could have given one. */
+  isUngradable?: boolean;
 }
 
 function costsOf({ candidates, costs }: LoggedTask): readonly (number | null)[] {
@@ -109,8 +116,9 @@ function ask(
   { cascade, cascadeContext: context }: PoolModel,
   logged: LoggedTask,
   id: string,
+  needed: number,
 ): [LoggedTask, Asking] {
-  const played = playTask(cascade.plan, context, context.assess, logged, id);
+  const played = playTask(cascade.plan, context, context.assess, logged, id, needed);
   const part = <T>(all: readonly T[]): T[] => played.asked.map((index) => all[index]);
   const [candidates, costs] = [part(logged.candidates), part(costsOf(logged))];
   const cost = candidates.reduce(
@@ -130,10 +138,21 @@ export function replay(method: LoneMethod, tasks: Iterable<LoggedTask>, options:
   const settings = { ...DEFAULT_SETTINGS, ...options.policy };
   const { reviewRate } = settings;
   const hasBudget = settings.budget !== null;
-  const pool = new PoolModel(settings, oneMethod(method, state), gate, cascade);
+  // With no gate, no cascade and nobody to tell, an alarm would change nothing.
+  const { onAlarm = reviewRate !== null || hasBudget ? () => undefined : false } = options;
+  const pool = new PoolModel(
+    settings,
+    oneMethod(method, state),
+    gate,
+    cascade,
+    onAlarm ? newBehaviourWatch() : undefined,
+  );
   steer(gate, settings);
 
-  const takeGrades = (index: number, { receipt, examples, selected }: Awaited): void => {
+  const takeGrades = (
+    index: number,
+    { receipt, examples, selected, isUngradable = false }: Awaited,
+  ): void => {
     for (const example of examples) {
       if (!example) continue;
       const { candidates: predictions, grades } = example;
@@ -141,9 +160,11 @@ export function replay(method: LoneMethod, tasks: Iterable<LoggedTask>, options:
         onExample?.(index, example);
       const correct = selected === undefined ? null : grades[selected];
       if (correct === null) continue;
-      pool.apply(receipt, { type: 'reviewed', correct });
+      pool.apply(receipt, { type: 'reviewed', correct, replaced: null });
       selected = undefined;
     }
+    if (selected !== undefined && receipt.gated?.review)
+      pool.apply(receipt, { type: 'unreviewed', isMoot: isUngradable });
   };
 
   const delayed = new Map<number, Awaited>();
@@ -151,12 +172,14 @@ export function replay(method: LoneMethod, tasks: Iterable<LoggedTask>, options:
   for (const logged of tasks) {
     const index = next++;
     const id = logged.id ?? `${index}`;
-    const receipt = newReceipt();
-    const [task, asking] = hasBudget && index >= history ? ask(pool, logged, id) : [logged];
+    const receipt = newReceipt(logged.workload);
+    const threshold = pool.thresholdIn(logged.workload);
+    const needed = ownTargetOf(settings, logged.workload) === null ? 0 : threshold;
+    const [task, asking] = hasBudget && index >= history ? ask(pool, logged, id, needed) : [logged];
     let made: ReplayedDecision | undefined;
     const decision = (): ReplayedDecision =>
       (made ??= {
-        ...decide(method, method.serving(state), task, pool.threshold),
+        ...decide(method, method.serving(state), task, threshold),
         review: isInSample(id, reviewRate),
       });
     if (index < history) {
@@ -176,14 +199,23 @@ export function replay(method: LoneMethod, tasks: Iterable<LoggedTask>, options:
         sample,
       });
     }
-    if (asking) {
-      const unasked = logged.candidates.flatMap(({ model }, i) => (asking.asked.includes(i) ? [] : model));
-      const calls = { ...task, costs: costsOf(task), probability: decision().probability, unasked };
-      pool.apply(receipt, { type: 'paid', for: 'selection', calls: { ...calls, explored: asking.explored } });
+    if (asking || onAlarm) {
+      const { asked, explored = true } = asking ?? {};
+      const calls = {
+        ...task,
+        costs: asking ? costsOf(task) : task.candidates.map(() => null),
+        probability: asking ? decision().probability : null,
+        unasked: asked ? logged.candidates.flatMap(({ model }, i) => (asked.includes(i) ? [] : model)) : [],
+        explored,
+        steps: explored ? [] : cascade.plan.steps,
+      };
+      const { alarm } = pool.apply(receipt, { type: 'paid', for: 'selection', calls });
+      if (alarm && onAlarm) onAlarm(index, alarm);
     }
     const selected = reviewRate === null ? undefined : decision().selected;
+    const isUngradable = selected !== undefined && task.grades[selected] === null;
     if (method.learn || onExample)
-      delayed.set(index, { receipt, examples: feedback(task, decision), selected });
+      delayed.set(index, { receipt, examples: feedback(task, decision), selected, isUngradable });
     const due = delayed.get(index - delay);
     if (due) takeGrades(index - delay, due);
     delayed.delete(index - delay);

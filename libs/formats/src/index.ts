@@ -17,4 +17,5 @@ export {
   type Unreadable,
 } from './events/ledger-events';
 export { type LedgerIdentity, partitionOf, poolKey, type PoolName } from './events/partitioning';
+export { candidatesOf, selectionEvent } from './events/selection';
 export { NewerFormatError } from './newer-format';

@@ -18,6 +18,7 @@ export { isOneOff, labelledWorkloads } from './monitoring/workloads';
 export { hasGaps, isFollowed } from './queries/gaps';
 export {
   listPools,
+  listReviews,
   listTasks,
   lookUpExplainedTask,
   lookUpHistory,
@@ -35,11 +36,15 @@ export {
   readWorkload,
   type WorkloadReading,
 } from './queries/readings';
+export { lookUpReport } from './queries/report';
 export { exportTasks } from './queries/task-export';
 export { Entries, PAUSE, type Step } from './storage/entries';
 export { EntryMap } from './storage/entry-map';
 export { belongsTo, KEYS, ownerOf } from './storage/keys';
 export { type ServingEntry, servingCodec, withWorkloads, workloadCodec } from './storage/learners';
-export { type Pool, stateVersion } from './storage/pool';
+export { lostTargetKey } from './storage/lost-targets';
+export { type Pool, servingEntryOf, stateVersion } from './storage/pool';
+export { poolCodec } from './storage/pool-record';
 export { PoolFailure } from './storage/pool-failure';
 export { allTombstones, ERASED_FOR_DAYS, erasedAmong, erasedAt, hashOf } from './storage/tombstones';
+export { WARNING_CODES } from './warnings';

@@ -54,7 +54,7 @@ beforeAll(async () => {
   // It starts shortly before the shift and has every task graded, so that the alarm comes soon.
   const stream = demoTasks();
   takeTasks(stream, STORY.shiftsAt - 300);
-  const fed = feedDemo(server.url, console, stopping.signal, stream);
+  const fed = feedDemo(server.url, console, stopping.signal, { stream });
   atEnd(() => (stopping.abort(), fed));
   await until(() => server.api.pool('demo'));
   await server.api.configure('demo', { reviewRate: 1 });

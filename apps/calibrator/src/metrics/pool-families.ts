@@ -14,11 +14,23 @@ export interface Family<Reading> {
   samples(reading: Reading): Sample[];
 }
 
+const MOST_ALARMS = 8;
 const STAGES = ['raw', 'calibrated'] as const;
 
 const seconds = (milliseconds: number | null): number | null => milliseconds && milliseconds / 1000;
 
 export const POOL_FAMILIES: Family<PoolReading>[] = [
+  {
+    name: 'calibrant_pool_warning',
+    help: "Always 1. The label names a kind of warning that the pool's look-up now shows.",
+    labels: ['warning'],
+    samples: ({ warnings }) => warnings.map((code) => [1, code]),
+  },
+  {
+    name: 'calibrant_pool_configured',
+    help: '0 for a pool that came into being with a task, and whose settings were never given.',
+    samples: ({ isConfigured }) => [[Number(isConfigured)]],
+  },
   {
     name: 'calibrant_selection_accuracy_ratio',
     help: 'The accuracy that each way of selecting would have had, on the latest tasks where that is known for all.',
@@ -46,6 +58,17 @@ export const POOL_FAMILIES: Family<PoolReading>[] = [
     help: 'When live grades last raised or extended a drift alarm.',
     labels: ['direction'],
     samples: ({ alarms }) => DRIFT_DIRECTIONS.map((each) => [seconds(alarms.lastLiveAt[each]), each]),
+  },
+  {
+    name: 'calibrant_last_behaviour_alarm_timestamp_seconds',
+    help: "When a model's agreement or stated confidence last changed, for the pool's latest alarms that needed no grade.",
+    labels: ['model', 'basis'],
+    samples({ alarms }) {
+      const named = alarms.latest.flatMap(({ at, models, behaviour }) =>
+        behaviour ? models.map((model): Sample => [seconds(at), model, behaviour.basis]) : [],
+      );
+      return [...new Map(named.slice(-MOST_ALARMS).map((each) => [each.slice(1).join('\t'), each])).values()];
+    },
   },
   {
     name: 'calibrant_last_outcome_timestamp_seconds',

@@ -29,6 +29,7 @@ test('a model with no grade has no scores', async () => {
   expect(
     (await scrape(new MemoryFold().fold(...tasks(1, 'p', ['m'])))).filter((line) => line.includes('pool=')),
   ).toEqual([
+    'calibrant_pool_configured{tenant="default",pool="p"} 0',
     'calibrant_drift_alarms_total{tenant="default",pool="p"} 0',
     'calibrant_graded_ratio{tenant="default",pool="p",model="m"} 0',
     'calibrant_without_confidence_ratio{tenant="default",pool="p",model="m"} 0',

@@ -4,7 +4,7 @@ import { Counter, Gauge, type Registry } from 'prom-client';
 import { type Pool, readModel, readPool, readWorkload } from '#tasks';
 import { admit, type AdmittedPool, type Counts, LEVELS } from './admission';
 import { BUDGET_FAMILIES, CALL_FAMILIES } from './cascade-families';
-import { GATE_FAMILIES } from './gate-families';
+import { GATE_FAMILIES, GRADER_FAMILIES, WORKLOAD_GATE_FAMILIES } from './gate-families';
 import { BIN_FAMILIES, type Family, MODEL_FAMILIES, POOL_FAMILIES, WORKLOAD_FAMILIES } from './pool-families';
 
 const LONGEST_TURN_MS = 10;
@@ -31,13 +31,14 @@ const TENANT_FAMILIES: Family<{ omitted: Counts; unreadable: number }>[] = [
   },
 ];
 
-const OF_POOL = [...POOL_FAMILIES, ...GATE_FAMILIES, ...BUDGET_FAMILIES];
+const OF_POOL = [...POOL_FAMILIES, ...GATE_FAMILIES, ...GRADER_FAMILIES, ...BUDGET_FAMILIES];
+const OF_WORKLOAD = [...WORKLOAD_FAMILIES, ...WORKLOAD_GATE_FAMILIES];
 const OF_MODEL = [...MODEL_FAMILIES, ...CALL_FAMILIES];
 
 const FAMILIES: Family<never>[] = [
   ...TENANT_FAMILIES,
   ...OF_POOL,
-  ...WORKLOAD_FAMILIES,
+  ...OF_WORKLOAD,
   ...OF_MODEL,
   ...BIN_FAMILIES,
 ];
@@ -59,10 +60,10 @@ function addPool(scrape: Scrape, { pool, workloads, models, hasBins }: AdmittedP
   const lengths = [...scrape.values()].map((series) => series.length);
   try {
     const owner = { tenant: pool.record.tenant, pool: pool.record.pool };
-    add(scrape, OF_POOL, readPool(pool), owner);
+    add(scrape, OF_POOL, readPool(pool, Date.now()), owner);
     for (const workload of workloads) {
       const reading = readWorkload(pool, workload);
-      if (reading) add(scrape, WORKLOAD_FAMILIES, reading, { ...owner, workload });
+      if (reading) add(scrape, OF_WORKLOAD, reading, { ...owner, workload });
     }
     for (const model of models) {
       const reading = readModel(pool, model);

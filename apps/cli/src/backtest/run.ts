@@ -23,6 +23,7 @@ export interface BacktestFlags extends LogFlags {
   delay: number;
   history?: number;
   maxError?: number;
+  scope?: Scenario['errorTargetScope'];
   reviewRate?: number;
   budget?: number;
   sweep: boolean;
@@ -60,8 +61,25 @@ function shiftIn({ workloads }: Log, readings: readonly Shift[]): Shift {
 export async function runBacktest(files: readonly string[], flags: BacktestFlags): Promise<void> {
   const { trace, report } = flags;
   const method = flags.method === undefined ? undefined : methodOf(flags.method);
-  const { feedback, delay, history, maxError: maxErrorRate, reviewRate, budget } = flags;
-  const scenario = scenarioOf({ method, feedback, delay, history, maxErrorRate, reviewRate, budget });
+  const {
+    feedback,
+    delay,
+    history,
+    maxError: maxErrorRate,
+    scope: errorTargetScope,
+    reviewRate,
+    budget,
+  } = flags;
+  const scenario = scenarioOf({
+    method,
+    feedback,
+    delay,
+    history,
+    maxErrorRate,
+    errorTargetScope,
+    reviewRate,
+    budget,
+  });
   const shifts = flags.shift === undefined ? undefined : readingsOfShift(flags.shift);
   if (trace !== undefined) checkOutput('--trace', trace, files);
   if (report !== undefined) checkOutput('--report', report, trace === undefined ? files : [...files, trace]);

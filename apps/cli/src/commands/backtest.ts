@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { SETTINGS } from '#core/schema';
+import { ERROR_TARGET_SCOPES, SETTINGS } from '#core/schema';
 import type { BacktestFlags } from '../backtest/run';
 import { addLogOptions } from '../log-options';
 
@@ -51,6 +51,14 @@ export function addBacktestCommand(program: Command): void {
         'hold the errors among accepted answers at this share; needs --review-rate',
       )
         .argParser(errorRate)
+        .conflicts('shift'),
+    )
+    .addOption(
+      new Option(
+        '--scope <scope>',
+        'hold the error target over the pool, or within each workload (default: pool)',
+      )
+        .choices(ERROR_TARGET_SCOPES)
         .conflicts('shift'),
     )
     .addOption(

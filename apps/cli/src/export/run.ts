@@ -1,11 +1,10 @@
 // Nothing is printed until every page has come, so a failure leaves no partial log, and a slow reader loses no task to expiry.
 import { pipeline } from 'node:stream/promises';
-import { z } from 'zod';
-import { compiled, type TaskExport, taskExport, UsageError } from '#api';
+import { compiled, type TaskExport, taskExport } from '#api';
 import { LogWriter } from '#offline/backtest';
 import { counted, printable, quoted, quotedList } from '#offline/report';
 import { Progress, wholeNumber } from '../progress';
-import { Calibrator, STATE_IS_BEHIND } from '../remote/calibrator';
+import { Calibrator, refuseUnknownPool, STATE_IS_BEHIND } from '../remote/calibrator';
 import { checkPool } from '../remote/options';
 import { sinceTime } from './since';
 import { Spool } from './spool';
@@ -16,16 +15,13 @@ export interface ExportFlags {
   url: string;
 }
 
-/** An address that lacks the route answers 404 too. */
-const noSuchPool = z.object({ code: z.literal('not-found'), detail: z.string().includes('no such pool') });
-
 async function* pagesOf(calibrator: Calibrator, pool: string, since?: string): AsyncGenerator<TaskExport> {
   const url = calibrator.poolUrl(pool, '/export');
   let cursor: string | null = null;
   do {
     const query: Record<string, string> = { ...(since && { since }), ...(cursor && { cursor }) };
     const page = await calibrator.request({ method: 'GET', url, query }, ({ body }) => {
-      if (noSuchPool.safeParse(body).success) throw new UsageError(`There is no pool ${quoted(pool)}.`);
+      refuseUnknownPool(body, pool);
       return compiled(taskExport).safeParse(body).data;
     });
     if (page.degraded) throw new Error(`${STATE_IS_BEHIND} Nothing was exported; try again later.`);

@@ -1,11 +1,20 @@
 // The calibrator's routes under /v1/pools.
-import type { Scope } from '#api';
+import { z } from 'zod';
+import { type Scope, UsageError } from '#api';
+import { quoted } from '#offline/report';
 import { Connection } from './connection';
 import { apiKey, serviceUrl } from './options';
 
 const PATIENCE_MS = 5000;
 
 export const STATE_IS_BEHIND = 'The stored state is degraded: it is behind the ledger, as during a recovery.';
+
+/** An address that lacks the route answers 404 too. */
+const noSuchPool = z.object({ code: z.literal('not-found'), detail: z.string().includes('no such pool') });
+
+export function refuseUnknownPool(body: unknown, pool: string): void {
+  if (noSuchPool.safeParse(body).success) throw new UsageError(`There is no pool ${quoted(pool)}.`);
+}
 
 export class Calibrator extends Connection {
   readonly pools: URL;

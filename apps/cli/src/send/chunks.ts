@@ -19,7 +19,13 @@ export interface Item {
   outcome: string | undefined;
 }
 
-function itemOf(log: Log, pool: string, row: number): Item {
+export interface Sending {
+  pool: string;
+  source?: string;
+  revision?: number;
+}
+
+function itemOf(log: Log, { pool, source, revision }: Sending, row: number): Item {
   const { task, model, answer, cost, grade } = log.rows;
   const identity = { pool, taskId: log.taskIds[task[row]], model: log.models[model[row]] };
   const workload = log.taskWorkload[task[row]];
@@ -35,7 +41,9 @@ function itemOf(log: Log, pool: string, row: number): Item {
       workload: workload === NONE ? undefined : log.workloads[workload],
     }),
     outcome:
-      grade[row] === NOT_GRADED ? undefined : JSON.stringify({ ...identity, correct: grade[row] === RIGHT }),
+      grade[row] === NOT_GRADED
+        ? undefined
+        : JSON.stringify({ ...identity, correct: grade[row] === RIGHT, source, revision }),
   };
 }
 
@@ -61,15 +69,15 @@ function* packed<Part>(
   if (run.length > 0) yield run;
 }
 
-function* tasksOf(log: Log, pool: string): Generator<Item[]> {
+function* tasksOf(log: Log, sending: Sending): Generator<Item[]> {
   for (let task = 0; task < log.taskCount; task++) {
-    yield Array.from(rowsOfTask(log, task), (row) => itemOf(log, pool, row));
+    yield Array.from(rowsOfTask(log, task), (row) => itemOf(log, sending, row));
   }
 }
 
 /** Whole tasks, in order: an imported task is learnt with its first grade, so all its predictions must come before. */
-export function* chunksOf(log: Log, pool: string): Generator<Item[]> {
-  for (const tasks of packed(tasksOf(log, pool), (items) => items.map((item) => item.prediction))) {
+export function* chunksOf(log: Log, sending: Sending): Generator<Item[]> {
+  for (const tasks of packed(tasksOf(log, sending), (items) => items.map((item) => item.prediction))) {
     yield tasks.flat();
   }
 }

@@ -27,12 +27,13 @@ export class Endpoint {
     private readonly url: URL,
     apiKey: string | undefined,
     onRetry: (message: string) => void,
+    private readonly events: { isHistory: boolean },
   ) {
     this.connection = new Connection({ apiKey, patienceMs: PATIENCE_MS, advice, onRetry });
   }
 
   post(bodies: readonly string[], wait: boolean): Promise<Receipt> {
-    const query = { import: 'true', ...(wait && { wait: 'true' }) };
+    const query = { ...(this.events.isHistory && { import: 'true' }), ...(wait && { wait: 'true' }) };
     const request = { method: 'POST', url: this.url, query, body: `[${bodies.join(',')}]` } as const;
     return this.connection.request(request, ({ status, body }) => {
       const data = status === 202 || status === 422 ? receipt.safeParse(body).data : undefined;

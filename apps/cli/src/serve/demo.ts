@@ -1,9 +1,10 @@
 // Plays a coordinator and its reviewers over HTTP, as any client would.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { SelectReply } from '#api';
-import { type SimulatedTask, takeTasks } from '#core';
+import { drawFor, type SimulatedTask, takeTasks } from '#core';
 import type { Log } from '#runtime';
 import { DEMO_COSTS, DEMO_SETTINGS, demoTasks } from './demo-story';
+import type { Tickets } from './demo-tickets';
 
 const POOL = 'demo';
 /** These go with no pause, so that there is something to look at from the start. */
@@ -12,6 +13,8 @@ const HEAD_START_TASKS = 600;
 const TASKS_AT_ONCE = 20;
 const TASKS_PER_SECOND = 55;
 const RETRY_MS = 1000;
+/** So few that the gate takes them for the reviews that people skip anyway. */
+const LEFT_FOR_THE_VISITOR = 0.02;
 
 class Refused extends Error {
   constructor(
@@ -31,9 +34,12 @@ async function call(method: string, url: string, body: object): Promise<unknown>
 }
 
 /** Returns whether the key was allowed to. */
-async function configure(url: string, log: Pick<Log, 'warn'>): Promise<boolean> {
+async function configure(url: string, log: Pick<Log, 'warn'>, tickets?: Tickets): Promise<boolean> {
   try {
-    await call('PATCH', `${url}/v1/pools/${POOL}?wait=true`, DEMO_SETTINGS);
+    await call('PATCH', `${url}/v1/pools/${POOL}?wait=true`, {
+      ...DEMO_SETTINGS,
+      taskUrl: tickets?.taskUrl ?? null,
+    });
     return true;
   } catch (error) {
     if (!(error instanceof Refused && error.status === 403)) throw error;
@@ -62,28 +68,39 @@ async function askInSteps(
   }
 }
 
-async function play(url: string, tasks: SimulatedTask[], hasReviewSample: boolean): Promise<void> {
-  const replies = await Promise.all(tasks.map((task) => askInSteps(url, task)));
+async function play(
+  url: string,
+  tasks: SimulatedTask[],
+  hasReviewSample: boolean,
+  tickets?: Tickets,
+): Promise<void> {
+  const needsGrade = async (task: SimulatedTask): Promise<boolean> => {
+    const { abstained, review, answer } = await askInSteps(url, task);
+    if (!abstained && !review) return !hasReviewSample;
+    tickets?.add(task.taskId, answer === task.correctAnswer);
+    return !tickets || drawFor('visitor', task.taskId) >= LEFT_FOR_THE_VISITOR;
+  };
+  const isGraded = await Promise.all(tasks.map(needsGrade));
   const outcomes = tasks
-    .filter((_, index) => !hasReviewSample || replies[index].abstained || replies[index].review)
+    .filter((_, index) => isGraded[index])
     .map(({ taskId, correctAnswer }) => ({ pool: POOL, taskId, correctAnswer, source: 'simulation' }));
   // Waiting keeps the story from running ahead of what the pool has learnt.
   if (outcomes.length > 0) await call('POST', `${url}/v1/outcomes?wait=true`, outcomes);
 }
 
-/** Goes on until `stopping`. */
+/** Goes on until `stopping`. With `tickets`, it leaves some reviews for the visitor. */
 export async function feedDemo(
   url: string,
   log: Pick<Log, 'warn'>,
   stopping: AbortSignal,
-  stream = demoTasks(),
+  { stream = demoTasks(), tickets }: { stream?: ReturnType<typeof demoTasks>; tickets?: Tickets } = {},
 ): Promise<void> {
   // The pool outlives the process, and a task id that it already has would be a duplicate.
   const run = Date.now().toString(36);
   let isConfigured: boolean | undefined;
   for (let played = 0; !stopping.aborted;) {
     try {
-      isConfigured ??= await configure(url, log);
+      isConfigured ??= await configure(url, log, tickets);
       const tasks = takeTasks(stream, TASKS_AT_ONCE).map((task) => ({
         ...task,
         taskId: `${task.taskId}-${run}`,
@@ -91,7 +108,7 @@ export async function feedDemo(
       played += tasks.length;
       const pause = played < HEAD_START_TASKS ? 0 : (1000 * tasks.length) / TASKS_PER_SECOND;
       // The pause runs beside the requests, so that a slow disk does not put off the shift.
-      await Promise.all([play(url, tasks, isConfigured), sleep(pause)]);
+      await Promise.all([play(url, tasks, isConfigured, tickets), sleep(pause)]);
     } catch (error) {
       if (!stopping.aborted) log.warn({ cause: (error as Error).message }, 'The demo could not send a task');
       await sleep(RETRY_MS);

@@ -6,6 +6,7 @@ import { outcomes } from '../../../outcomes/src/outcomes.module';
 import { predictions } from '../../../predictions/src/predictions.module';
 import { selector } from '../../../selector/src/selector.module';
 import { feedDemo } from './demo';
+import { serveTickets } from './demo-tickets';
 import { welcome } from './welcome';
 
 export interface ServeFlags {
@@ -31,5 +32,5 @@ export async function runServe(
   if (only || stopping.aborted) return;
   const url = bound.replace('//0.0.0.0:', '//127.0.0.1:').replace('//[::]:', '//[::1]:');
   console.error(welcome(url, settings, demo === true));
-  if (demo) await feedDemo(url, log, stopping);
+  if (demo) await feedDemo(url, log, stopping, { tickets: await serveTickets(stopping) });
 }

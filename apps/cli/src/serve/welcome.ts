@@ -10,7 +10,8 @@ export function welcome(url: string, settings: Settings, isDemo: boolean): strin
   const next = isDemo
     ? `Four simulated models answer in the pool "demo", in a cascade with a budget and an error target of 5%.
 In half a minute their work turns hard, and the gate hands more tasks to people. Then the work eases,
-and the gate opens again. The story takes two minutes, and repeats. The same figures, as JSON:
+and the gate opens again. The story takes two minutes, and repeats.
+Some reviews are left for you, under "Review". The same figures, as JSON:
 
   curl${key} ${url}/v1/pools/demo`
     : `Ask which answer to trust:

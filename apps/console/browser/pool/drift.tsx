@@ -15,24 +15,28 @@ export function Drift({ drift: { alarms, latest } }: Pick<PoolView, 'drift'>): J
       title="Drift alarms"
       about={
         alarms === 0
-          ? 'None so far. An alarm means that the same stated confidence is now right more or less often than it was.'
-          : 'When the same stated confidence came to be right less often than before, or more often.'
+          ? 'None so far. An alarm means that the same stated confidence is now right more or less often than it was, or that a model behaves differently.'
+          : 'When the same stated confidence came to be right less often than before, or more often, or a model began to behave differently.'
       }
     >
       <ul class="alarms">
-        {shown.map(({ at, gradedTasks, scope, direction, models, workloads, imported }, age) => (
-          <li key={alarms - age}>
-            <span>
-              {whole(gradedTasks)} graded <small>{imported ? 'imported' : dateAndTime(at)}</small>
-            </span>
-            <span class={direction === 'overconfident' ? 'tag over' : 'tag good'}>
-              {scope === 'pool' ? 'the pool' : 'a model'}: {change(direction)}
-            </span>
-            <div>
-              <Names models={models} /> {workloads.length > 0 && <small>in {listed(workloads)}</small>}
-            </div>
-          </li>
-        ))}
+        {shown.map(
+          ({ at, gradedTasks, scope, direction, models, workloads, imported, basis, detail }, age) => (
+            <li key={alarms - age}>
+              <span>
+                {whole(gradedTasks)} graded <small>{imported ? 'imported' : dateAndTime(at)}</small>
+              </span>
+              <span class={direction === 'overconfident' ? 'tag over' : 'tag good'}>
+                {scope === 'pool' ? 'the pool' : 'a model'}:{' '}
+                {basis === 'grades' ? change(direction) : `its ${basis} has changed`}
+              </span>
+              <div>
+                <Names models={models} /> {workloads.length > 0 && <small>in {listed(workloads)}</small>}
+                {basis !== 'grades' && <p>{detail}</p>}
+              </div>
+            </li>
+          ),
+        )}
       </ul>
       {latest.length > ALARMS_AT_FIRST && (
         <button class="more" onClick={() => setShowsAll(!showsAll)}>

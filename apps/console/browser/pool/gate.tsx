@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import type { PoolHistory, PoolView } from '#api';
 import type { ChartSpec } from '#offline/charts';
-import { change, counted, dateAndTime, percent, setting } from '../format';
+import { change, counted, dateAndTime, percent } from '../format';
 import { Chart, NoChart, Panel } from '../parts';
 
 type Stretches = PoolHistory['gate'];
@@ -40,16 +40,11 @@ function gateChart(stretches: Stretches, { drift }: PoolView): ChartSpec {
 }
 
 export function Gate({ view, stretches }: { view: PoolView; stretches?: Stretches }): JSX.Element | null {
-  const { maxErrorRate, minProbability } = view.settings;
-  if (maxErrorRate === null && minProbability === 0) return null;
+  const { minProbability } = view.settings;
+  if (!view.gate?.status && minProbability === 0) return null;
   const threshold = view.gate?.threshold ?? minProbability;
   const now = threshold === 1 ? 'No answer is accepted now.' : `An answer now needs ${percent(threshold)}.`;
-  const why =
-    maxErrorRate === null
-      ? 'That is fixed by minProbability.'
-      : view.gate?.status === 'tightened'
-        ? `It is tightened, to make up for errors beyond ${setting(maxErrorRate)}.`
-        : `The threshold moves to hold errors at ${setting(maxErrorRate)}.`;
+  const why = view.gate?.status ? view.gate.reason : 'That is fixed by minProbability.';
   return (
     <Panel title="The gate" about={`${now} ${why} A red line is a drift alarm.`} terms={['Threshold']}>
       {stretches?.length ? (

@@ -74,7 +74,7 @@ function cost({ cascade }: PoolView): Tile[] {
 }
 
 export function Lead({ view }: { view: PoolView }): JSX.Element {
-  const concerns = concernsOf(view, Date.now());
+  const concerns = concernsOf(view);
   const { gate, settings } = view;
   const waiting = gate?.pendingReviews ? ` ${whole(gate.pendingReviews)} to review.` : '';
   const tiles: Tile[] = [
@@ -104,7 +104,7 @@ export function Lead({ view }: { view: PoolView }): JSX.Element {
       {concerns.length > 0 && (
         <ul class="notice" aria-label="Needs you">
           {concerns.map(({ title, detail }) => (
-            <li key={title}>
+            <li key={detail}>
               <strong>{title}</strong> {detail}
             </li>
           ))}

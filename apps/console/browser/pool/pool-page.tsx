@@ -10,6 +10,7 @@ import { WhyThisAnswer } from '../task/why-this-answer';
 import { PoolCalibration } from './calibration';
 import { Drift } from './drift';
 import { Gate } from './gate';
+import { Graders } from './graders';
 import { Lead } from './lead';
 import { ModelDetail } from './model-detail';
 import { Models } from './models';
@@ -60,7 +61,11 @@ export function PoolPage({ place, setAside, isOutageShown }: Props): JSX.Element
         <h1>
           <bdi>{pool}</bdi> {view && isDemo(view) && <span class="tag under">simulated</span>}
         </h1>
-        {view && <p>{describe(view)}</p>}
+        {view && (
+          <p>
+            {describe(view)} · <a href={linkTo({ pool, view: 'review' })}>Review</a>
+          </p>
+        )}
         {overview && isDemo(overview) && (
           <p class="story">
             No real model is asked. Half a minute in, two workloads turn hard while the models stay as
@@ -85,6 +90,7 @@ export function PoolPage({ place, setAside, isOutageShown }: Props): JSX.Element
             <Plan view={overview} />
           </div>
           <Workloads view={overview} />
+          <Graders view={overview} />
           <Models view={overview} current={model} />
           {model !== undefined && (
             <ModelDetail

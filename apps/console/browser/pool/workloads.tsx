@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import type { GateView, PoolView } from '#api';
-import { counted, percentOrNone, whole } from '../format';
+import { counted, percentOrNone, setting, withInterval } from '../format';
 import { Lean, Panel, Scale } from '../parts';
 import { useShortList } from '../short-list';
 import { Cells, type Column, Head } from '../table';
@@ -15,8 +15,8 @@ interface Row {
 
 const GATE_COLUMNS: Column<Row>[] = [
   { label: 'Automated', cell: ({ gated }) => percentOrNone(gated?.acceptedShare) },
-  { label: 'Wrong', cell: ({ gated }) => percentOrNone(gated?.errorRate?.estimate, 1) },
-  { label: 'Reviews', cell: ({ gated }) => whole(gated?.errorRate?.reviews ?? 0) },
+  { label: 'Wrong', cell: ({ gated }) => withInterval(gated?.errorRate, 1) },
+  { label: 'Target', cell: ({ gated }) => (gated?.maxErrorRate ? setting(gated.maxErrorRate) : null) },
 ];
 
 const CONFIDENCE_COLUMNS: Column<Row>[] = [
@@ -33,12 +33,20 @@ const CONFIDENCE_COLUMNS: Column<Row>[] = [
   { label: 'Right', mark: 'actual', cell: ({ scores }) => percentOrNone(scores?.accuracy) },
 ];
 
+/** Above 1 it is over its target beyond doubt. One whose own gate is in trouble comes next. */
+function troubleOf({ gated }: Row): number {
+  if (!gated) return 0;
+  const { status, errorRate, maxErrorRate } = gated;
+  const overTarget = (errorRate?.low ?? 0) / (maxErrorRate ?? 1);
+  return status === null || status === 'holding' ? overTarget : Math.max(1, overTarget);
+}
+
 function rowsOf({ workloads, gate }: PoolView): Row[] {
   const rows = new Map<string | null, Row>();
   for (const scores of workloads) rows.set(scores.workload, { workload: scores.workload, scores });
   for (const gated of gate?.workloads ?? [])
     rows.set(gated.workload, { ...rows.get(gated.workload), workload: gated.workload, gated });
-  return [...rows.values()];
+  return [...rows.values()].sort((a, b) => troubleOf(b) - troubleOf(a));
 }
 
 export function Workloads({ view }: { view: PoolView }): JSX.Element {
@@ -68,7 +76,7 @@ export function Workloads({ view }: { view: PoolView }): JSX.Element {
           <Head name="Workload" columns={columns} />
           <tbody>
             {shown.map((row) => {
-              const { workload, scores } = row;
+              const { workload, scores, gated } = row;
               return (
                 <tr key={workload ?? ''}>
                   <th scope="row">
@@ -78,6 +86,10 @@ export function Workloads({ view }: { view: PoolView }): JSX.Element {
                       <bdi>{workload}</bdi>
                     )}{' '}
                     <small>{counted(scores?.samples ?? 0, 'outcome')}</small>{' '}
+                    {troubleOf(row) > 1 && <span class="tag over">over its target</span>}{' '}
+                    {gated?.status && gated.status !== 'holding' && (
+                      <span class="tag">{gated.status.replace('-', ' ')}</span>
+                    )}{' '}
                     {/* Only then are the two means over the same predictions. */}
                     {scores?.withoutConfidence === 0 && (
                       <Lean

@@ -38,6 +38,51 @@ groups:
         expr: |
           max by (namespace, tenant, pool) (calibrant_mean_task_cost / calibrant_budget)
           or max by (namespace, tenant, pool) (last_over_time(calibrant_mean_task_cost[15m]) / last_over_time(calibrant_budget[15m]))
+      # A warning that has ended has no series either, so this bridges only a short gap.
+      - record: pool:calibrant_pool_warning:max
+        expr: max by (namespace, tenant, pool, warning) (last_over_time(calibrant_pool_warning[5m]))
+
+      # Every warning of a pool fires one of these two.
+      - alert: CalibrantGateShut
+        expr: pool:calibrant_pool_warning:max{warning=~"unverified|target-lost|unreachable"}
+        for: 10m
+        labels:
+          severity: critical
+        annotations:
+          summary: '{{ $labels.tenant }}/{{ $labels.pool }} cannot vouch for its answers: {{ $labels.warning }}.'
+          runbook: docs/runbook.md#calibrantgateshut
+
+      - alert: CalibrantPoolWarning
+        expr: pool:calibrant_pool_warning:max{warning!~"unverified|target-lost|unreachable"}
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: '{{ $labels.tenant }}/{{ $labels.pool }} needs its owner: {{ $labels.warning }}.'
+          runbook: docs/runbook.md#calibrantpoolwarning
+
+      - alert: CalibrantPoolNotConfigured
+        expr: |
+          max by (namespace, tenant, pool) (calibrant_pool_configured) == 0
+          and on (namespace, tenant) calibrant_gate_status
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: '{{ $labels.tenant }}/{{ $labels.pool }} was never configured, and accepts every answer.'
+          runbook: docs/runbook.md#calibrantpoolnotconfigured
+
+      - alert: CalibrantWorkloadTargetMissed
+        expr: |
+          max by (namespace, tenant, pool, workload) (last_over_time(calibrant_workload_accepted_error_ratio{bound="low"}[5m]))
+          > max by (namespace, tenant, pool, workload) (last_over_time(calibrant_workload_max_error_ratio[5m]))
+          and on (namespace, tenant, pool) pool:calibrant_pool_warning:max{warning="over-target"}
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: The workload {{ $labels.workload }} of {{ $labels.tenant }}/{{ $labels.pool }} is over its error target.
+          runbook: docs/runbook.md#calibrantworkloadtargetmissed
 
       - alert: CalibrantOverBudget
         expr: pool:calibrant_spend_to_budget:ratio > 1.1
@@ -94,6 +139,17 @@ groups:
         annotations:
           summary: Models of {{ $labels.tenant }}/{{ $labels.pool }} have turned {{ $labels.direction }}.
           runbook: docs/runbook.md#calibrantdrift
+
+      - alert: CalibrantModelChanged
+        expr: |
+          time() - max by (namespace, tenant, pool, model, basis) (
+            last_over_time(calibrant_last_behaviour_alarm_timestamp_seconds[1h])
+          ) < 3600
+        labels:
+          severity: warning
+        annotations:
+          summary: The {{ $labels.basis }} of {{ $labels.model }} in {{ $labels.tenant }}/{{ $labels.pool }} has changed.
+          runbook: docs/runbook.md#calibrantmodelchanged
 
       # A pool that is merely idle has no outcomes either, so tasks must still be coming in.
       - alert: CalibrantOutcomesStopped

@@ -69,6 +69,10 @@ labels:
 - name: CALIBRANT_ALLOW_UNAUTHENTICATED
   value: "true"
 {{- end }}
+{{- if and .Values.pools (not .Values.settings.CALIBRANT_POOLS) }}
+- name: CALIBRANT_POOLS
+  value: declared
+{{- end }}
 {{- range $name, $value := .Values.settings }}
 - name: {{ $name }}
   {{- /* Helm would print a million as 1e+06. */}}

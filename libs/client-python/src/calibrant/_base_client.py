@@ -13,11 +13,11 @@ from ._json_text import Answer
 from ._match import MatchRule, check_rule, digest_of
 from ._model_calls import ModelCalls
 from ._outbox import encode, log
-from ._reviews import review_pages
+from ._reviews import review_pages, sample_pages
 from ._session import NO_REPLY, Asked, Session
 from ._thresholds import KnownThresholds
 from ._transport import check_url
-from ._types import Candidate, CascadeResult, Drop, ScoredCandidate, Selection, Stats, TaskForReview
+from ._types import Candidate, CascadeResult, Drop, Review, ScoredCandidate, Selection, Stats, TaskForReview
 from ._vote import local_vote
 
 # The service checks the name, so a method that is newer than this client can be used.
@@ -249,9 +249,7 @@ class BaseClient:
         selection = _selection_of(reply, pending.candidates)
         if not (selection if pending.candidates else _FIRST_STEP.issubset(reply)):
             return Exchange(pending, {}, at_first_attempt, None, None)
-        self._thresholds[task.pool].note(
-            task.method, task.min_probability, reply["method"], reply.get("threshold"), reply["degraded"]
-        )
+        self._thresholds[task.pool].note(task.method, task.min_probability, reply)
         return Exchange(pending, reply, at_first_attempt, selection, reply.get("next"))
 
     def _conclude(self, exchange: Exchange) -> Selection:
@@ -270,9 +268,15 @@ class BaseClient:
         selection = vars(self._conclude(last)) if calls.candidates else _no_answer(last.reply)
         return CascadeResult(**selection, replies=calls.replies, failures=calls.failures)
 
-    def _review_pages(self, pool: str | None) -> Iterator[list[TaskForReview]]:
+    def _sample_pages(self, pool: str | None) -> Iterator[list[TaskForReview]]:
         self._check_open()
-        return review_pages(self._session.transport, self._pool_named(pool))
+        return sample_pages(self._session.transport, self._pool_named(pool))
+
+    def _review_pages(self, pool: str | None, reviewer: str | None, workload: str | None) -> Iterator[list[Review]]:
+        self._check_open()
+        given = {"reviewer": reviewer, "workload": workload}
+        query = {field: check.name(field, value) for field, value in given.items() if value is not None}
+        return review_pages(self._session.transport, self._pool_named(pool), query)
 
     def _flush(self) -> bool:
         is_empty = self._session.outbox.drain(time.monotonic())
@@ -294,6 +298,7 @@ def _selection_of(reply: dict[str, Any], candidates: list[Candidate]) -> Selecti
             model=reply["model"],
             probability=reply["probability"],
             abstained=reply["abstained"],
+            abstained_because=reply.get("abstainedBecause"),
             threshold=reply.get("threshold"),
             review=reply.get("review", False),
             fallback=False,
@@ -317,6 +322,7 @@ def _no_answer(reply: dict[str, Any]) -> dict[str, Any]:
         "model": None,
         "probability": None,
         "abstained": True,
+        "abstained_because": "no-answer",
         "threshold": reply.get("threshold"),
         "review": False,
         "fallback": not reply,

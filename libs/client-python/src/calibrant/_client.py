@@ -6,14 +6,14 @@ from typing import TypeVar
 
 from . import _checks as check
 from ._base_client import BaseClient, Exchange, Method, Task
-from ._types import Candidate, CascadeResult, ModelReply, Selection, TaskForReview
+from ._types import Candidate, CascadeResult, ModelReply, Review, Selection, TaskForReview
 
 _Sync = TypeVar("_Sync", bound="Calibrant")
 _Async = TypeVar("_Async", bound="AsyncCalibrant")
 
 
 class Calibrant(BaseClient):
-    """For one pool or several, safe across threads and forks. Only `awaiting_review` raises in an outage."""
+    """For one pool or several, safe across threads and forks. Only the review lists raise in an outage."""
 
     def select(
         self,
@@ -52,9 +52,17 @@ class Calibrant(BaseClient):
             if not calls.follow(step.next):
                 return self._conclude_cascade(step, calls)
 
+    def reviews(self, *, reviewer: str | None = None, workload: str | None = None, pool: str | None = None) -> Iterator[Review]:
+        """All the work that waits for a person, the most useful first. An outage raises ConnectionError.
+
+        `reviewer` is the `source` of their grades: they get an order of their own, and no task they graded.
+        """
+        for page in self._review_pages(pool, reviewer, workload):
+            yield from page
+
     def awaiting_review(self, *, pool: str | None = None) -> Iterator[TaskForReview]:
-        """The tasks that wait for a review, oldest first. An outage raises ConnectionError."""
-        for page in self._review_pages(pool):
+        """The ungraded tasks of the review sample, oldest first. An outage raises ConnectionError."""
+        for page in self._sample_pages(pool):
             yield from page
 
     def flush(self) -> bool:
@@ -115,9 +123,16 @@ class AsyncCalibrant(BaseClient):
             if not await calls.follow_async(step.next):
                 return self._conclude_cascade(step, calls)
 
+    async def reviews(self, *, reviewer: str | None = None, workload: str | None = None, pool: str | None = None) -> AsyncIterator[Review]:
+        """`Calibrant.reviews`, for `async for`."""
+        pages = self._review_pages(pool, reviewer, workload)
+        while (page := await asyncio.to_thread(next, pages, None)) is not None:
+            for review in page:
+                yield review
+
     async def awaiting_review(self, *, pool: str | None = None) -> AsyncIterator[TaskForReview]:
-        """The tasks that wait for a review, oldest first. An outage raises ConnectionError."""
-        pages = self._review_pages(pool)
+        """The ungraded tasks of the review sample, oldest first. An outage raises ConnectionError."""
+        pages = self._sample_pages(pool)
         while (page := await asyncio.to_thread(next, pages, None)) is not None:
             for task in page:
                 yield task

@@ -1,3 +1,6 @@
+from typing import Any
+
+
 def _own_threshold(method: str | None, min_probability: float | None) -> float | None:
     """The threshold that a request brings. The service applies the higher of this and the error target's."""
     return 0 if min_probability is None and method == "margin" else min_probability
@@ -10,20 +13,17 @@ class KnownThresholds:
         # By the method that the request named, if any: a pool under margin reports 0 whatever it sets for
         # the others.
         self._by_method: dict[str | None, float | None] = {}
-        # The threshold that holds the pool's error target. None where the replies leave open whether it has
-        # one.
-        self._floor: float | None = 0
+        # The threshold that holds the pool's error target. None until a reply shows it, or that there is
+        # none.
+        self._floor: float | None = None
 
-    def note(
-        self,
-        method: str | None,
-        min_probability: float | None,
-        used_method: str,
-        threshold: float | None,
-        degraded: bool,
-    ) -> None:
+    def note(self, method: str | None, min_probability: float | None, reply: dict[str, Any]) -> None:
+        used_method, threshold, degraded = reply["method"], reply.get("threshold"), reply["degraded"]
         own = _own_threshold(used_method, min_probability)
-        if threshold == 0:
+        if reply.get("hasErrorTarget"):
+            # This task's workload may be one without a target.
+            self._floor = threshold or None
+        elif threshold == 0 or reply.get("hasErrorTarget") is False:
             # A degraded reply may not have seen the pool's settings.
             if not degraded:
                 self._floor = 0

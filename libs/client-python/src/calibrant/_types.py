@@ -55,6 +55,8 @@ class Selection:
     """The probability below which this selection abstains. None if it is unknown."""
     review: bool = False
     """Please grade this task, even if it was accepted. False in a fallback."""
+    abstained_because: str | None = None
+    """None if the answer was accepted. Otherwise a code, such as `below-threshold` or `gate-shut`."""
 
 
 @dataclass(frozen=True)
@@ -78,6 +80,7 @@ class CascadeResult:
     """What each model that answered returned."""
     failures: dict[str, BaseException]
     """Why each of the others that were asked gave no answer."""
+    abstained_because: str | None = None
 
 
 @dataclass(frozen=True)
@@ -85,6 +88,19 @@ class TaskForReview:
     task_id: str
     opened_at: str
     """When the service first heard of it, in ISO 8601."""
+
+
+@dataclass(frozen=True)
+class Review(TaskForReview):
+    reason: Literal["second-opinion", "sample", "abstained"]
+    abstained: bool
+    workload: str | None
+    model: str
+    """Whose answer was served."""
+    due_at: str | None
+    """For the sample: when it is overdue."""
+    url: str | None
+    """From the pool's `taskUrl`."""
 
 
 @dataclass(frozen=True)

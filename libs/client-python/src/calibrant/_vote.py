@@ -20,6 +20,7 @@ def local_vote(candidates: list[Candidate], threshold: float | None, match: Matc
         probability=None,
         # A vote gives no probability, so it meets only a threshold that is known to be 0.
         abstained=threshold != 0,
+        abstained_because=None if threshold == 0 else "degraded",
         threshold=threshold,
         fallback=True,
         method="raw",

@@ -14,7 +14,7 @@ import {
   read,
   write,
 } from './models';
-import { type CascadeSettings, NO_PLAN } from './next';
+import { type CascadeSettings, NO_PLAN, type Step } from './next';
 import { type CascadeParameters, parametersOf } from './parameters';
 import { gradeKept, keepTask, sampleSize } from './sample';
 import type { Cascade } from './state';
@@ -40,6 +40,8 @@ export interface FinalSelection extends PaidTask {
   readonly unasked: readonly string[];
   /** From `nextStep`. */
   readonly explored: boolean;
+  /** Those of the plan that the task followed, if it followed one. */
+  readonly steps?: readonly Step[];
 }
 
 /** Rebuilds the ladder and the plan. Call it after any change of the settings. */
@@ -208,6 +210,11 @@ export function noteSampleGrades(
 ): void {
   const bySlot = new Map(candidates.map(({ model }, i) => [strategy.members.get(model)?.slot, grades[i]]));
   gradeKept(sample, number, (slot) => bySlot.get(slot) ?? null);
+}
+
+/** For when a model may have changed. */
+export function exploreAgain({ meters }: Cascade): void {
+  if (meters.budget !== null) meters.alarmedAt = meters.kept;
 }
 
 /** For a model that is retired or reset. If it is offered again, it starts as a new one. */

@@ -33,6 +33,8 @@ export interface TaskSoFar {
   /** Joint's, of those candidates. Undefined if there are none. */
   readonly assessment?: Assessment;
   readonly available: readonly string[];
+  /** The threshold of a workload that has its own target. The plan is made for a typical one. */
+  readonly needed?: number;
 }
 
 export interface NextStep {
@@ -77,8 +79,10 @@ function furtherModels(
   const isAsked = (name: string): boolean => task.candidates.some(({ model }) => model === name);
   const last = steps.findLastIndex(({ models }) => models.some(isAsked));
   const certainty = certaintyOf(task.assessment!);
+  const { needed = 0 } = task;
+  const fallsShort = needed < 1 && certainty < needed;
   for (const { models, below } of steps.slice(last + 1)) {
-    if (below < 1 && certainty >= below) break;
+    if (below < 1 && certainty >= below && (below === 0 || !fallsShort)) break;
     const offered = models.filter((model) => open.includes(model));
     if (offered.length > 0) return offered;
   }

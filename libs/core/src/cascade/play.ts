@@ -16,6 +16,7 @@ export function playTask(
   assess: Assess,
   { workload, candidates: all }: Task,
   taskId: string,
+  needed: number,
 ): Played {
   let asked: number[] = [];
   for (let steps = 0; ; steps++) {
@@ -23,7 +24,13 @@ export function playTask(
     const available = all.flatMap(({ model }, index) => (asked.includes(index) ? [] : model));
     const assessment =
       asked.length > 0 && available.length > 0 ? assess({ workload, candidates }) : undefined;
-    const { next, explored } = nextStep(plan, settings, { taskId, candidates, assessment, available });
+    const { next, explored } = nextStep(plan, settings, {
+      taskId,
+      candidates,
+      assessment,
+      available,
+      needed,
+    });
     if (next.length === 0) return { asked, steps, explored };
     asked = all.flatMap(({ model }, index) => (asked.includes(index) || next.includes(model) ? index : []));
   }

@@ -1,6 +1,7 @@
 // All traffic here is simulated.
 import { joint } from '../methods/joint/joint';
 import { type Feedback, replay, revealAll, revealReviewed, revealSample, revealSelected } from '../replay';
+import { seededRandom } from '../synthetic/random';
 import { simulate, takeTasks } from '../synthetic/simulation';
 import { initialGate } from './gate';
 import { isInSample } from './review';
@@ -34,15 +35,16 @@ function play(tasks, { feedback = revealReviewed, policy = POLICY as object, del
     policy,
     delay,
     gate,
-    onTask(_, { grades }, decision) {
+    onTask(_, { grades, workload }, decision) {
       const { abstained, selected, calibrated } = decision();
       const excess = calibrated.map((each, place) => each - Number(grades[place]));
       rows.push({
         abstained,
         correct: grades[selected],
         excess,
-        status: gate.status,
-        threshold: gate.threshold,
+        status: gate.shared.status,
+        threshold: gate.shared.threshold,
+        workload,
       });
     },
   });
@@ -71,8 +73,8 @@ test('the sample is a stable share of the ids, and a higher rate only adds to it
 test('it abstains until it has evidence, and then holds the target', () => {
   const { rows, between } = play(steady);
   expect(
-    rows.slice(0, 30).filter(({ abstained, status }) => abstained && status === 'gathering-evidence'),
-  ).toHaveLength(30);
+    rows.slice(0, 20).filter(({ abstained, status }) => abstained && status === 'gathering-evidence'),
+  ).toHaveLength(20);
   expect(between(0).errors).toBeLessThan(0.105);
   expect(between(0).share).toBeGreaterThan(0.45);
 });
@@ -93,21 +95,65 @@ test.each<[string, object]>([
   expect(between(0).errors).toBeLessThan(0.115);
 });
 
-test('it grows careful while the graders are away for 2,000 tasks, says so, and recovers', () => {
+test('it shuts while the graders are away for 2,000 tasks, says so, and recovers', () => {
   const feedback: Feedback = (task: any, decision) =>
     task.index >= 2000 && task.index < 4000 ? [] : revealReviewed(task, decision);
   const { rows, between } = play(steady, { feedback });
-  expect(rows[3999].status).toBe('reviews-stopped');
-  expect(rows[3999].threshold).toBeGreaterThan(rows[1999].threshold);
-  expect(rows.at(-1).status).not.toBe('reviews-stopped');
+  expect([rows[3999].status, between(2500, 4000).share]).toEqual(['unverified', 0]);
+  expect(rows.at(-1).status).toBe('holding');
   expect(between(5000).share).toBeGreaterThan(0.8 * between(1000, 2000).share);
 });
 
 test('reviews that are never done do not read as successes', () => {
   const feedback: Feedback = (task, decision) => (decision().abstained ? revealAll(task, decision) : []);
-  const { gate } = play(steady, { feedback });
+  const { gate, between } = play(steady, { feedback });
   expect(estimateOf(gate.tally).errorRate).toBeNull();
-  expect(gate.status).toBe('reviews-stopped');
+  expect(between(0).share).toBeLessThan(0.2);
+});
+
+test.each([
+  [0.958, 0.05],
+  [1, 0.001],
+])(
+  'a model that is right with a chance of %d, and cannot tell when, opens at a target of %d',
+  (accuracy, maxErrorRate) => {
+    const random = seededRandom(1);
+    const candidates = [{ model: 'm', confidence: 0.958, answer: 'A' }];
+    const tasks = Array.from({ length: 30_000 }, () => ({
+      workload: null,
+      candidates,
+      grades: [random() < accuracy],
+    }));
+    expect(play(tasks, { policy: { ...POLICY, maxErrorRate } }).between(10_000).share).toBeGreaterThan(0.5);
+  },
+);
+
+test('no answer that is more likely wrong than right is accepted, however loose the target', () => {
+  const { rows } = play(
+    traffic(2000, () => 0.6),
+    { policy: { ...POLICY, maxErrorRate: 0.9 } },
+  );
+  expect(Math.min(...rows.map(({ threshold }) => threshold))).toBe(0.5);
+});
+
+test('a workload is held to its own target, and starts shut', () => {
+  const [easy, hard] = [0.97, 0.7].map((accuracy, seed) => traffic(4000, () => accuracy, seed + 1));
+  const tasks = easy.flatMap((task, index) =>
+    index < 500 ? [task] : [task, { ...hard[index], workload: 'hard' }],
+  );
+  const hardRows = (settings: object) =>
+    play(tasks, { policy: { ...POLICY, ...settings } }).rows.filter(({ workload }) => workload === 'hard');
+  const errorsOf = (rows) =>
+    rows.filter((row) => !row.abstained && !row.correct).length / rows.filter((row) => !row.abstained).length;
+  expect(errorsOf(hardRows({}))).toBeGreaterThan(0.15);
+  for (const settings of [
+    { errorTargetScope: 'workload' },
+    { workloads: new Map([['hard', { maxErrorRate: 0.1 }]]) },
+  ]) {
+    const rows = hardRows(settings);
+    expect(rows.slice(0, 20).every(({ abstained }) => abstained)).toBe(true);
+    expect(errorsOf(rows)).toBeLessThan(0.125);
+  }
 });
 
 test('a target out of reach gives abstentions, and says why', () => {
@@ -116,7 +162,7 @@ test('a target out of reach gives abstentions, and says why', () => {
     { policy: { ...POLICY, maxErrorRate: 0.01 } },
   );
   expect(between(0).share).toBeLessThan(0.01);
-  expect(gate.status).toBe('unreachable');
+  expect(gate.shared.status).toBe('unreachable');
 });
 
 test('complaints about every wrong accepted answer change nothing', () => {

@@ -1,183 +1,278 @@
-// Holds the error rate among accepted answers at a target, by moving the threshold. docs/methods.md has the equations.
+// A pool's gate: it gives each selection and each review to the guard of the target that the task is held to.
+import { MAX_WORKLOADS } from '../methods/method';
+import { type Use, useItem } from '../most-used';
+import type { PoolSettings } from '../schema';
+import { openReview, resolveReview } from './completion';
+import { addEvidence, noEvidence, withdrawEvidence } from './evidence';
+import { type Aim, type Doubt, type Guard, newGuard, SHUT, steerGuard } from './guard';
+import { EVEN_ODDS, levelOf, LEVELS } from './levels';
 import { GATE_PARAMETERS, type GateParameters } from './parameters';
-import { emptyRecent, lowestThreshold, setRecent } from './recent';
 import {
   countGradedAbstention,
+  countSampledVerdict,
+  creditOfError,
+  drawFor,
+  type Mistakes,
   type GradedAbstentions,
   type GradeUse,
   gradeUse,
   type Served,
 } from './review';
 import { acceptedShareOf, emptyTally, type Tally, tallyReview, tallySelection } from './tally';
+import { ownTargetOf, sharedTargetOf, type Targets } from './targets';
 
-export const GATE_STATUSES = [
-  'gathering-evidence',
-  'holding',
-  'tightened',
-  'reviews-stopped',
-  'unreachable',
-] as const;
-export type GateStatus = (typeof GATE_STATUSES)[number];
+export interface WorkloadGate {
+  use: Use;
+  /** Raised by every change, so that only changed workloads are stored. */
+  revision: number;
+  tally: Tally;
+  /** Null unless it has a target of its own. */
+  guard: Guard | null;
+  /** Reviews that wait, and those of them that are overdue. Whoever keeps the queue of reviews counts them. */
+  pending: number;
+  overdue: number;
+}
 
 export interface Gate {
   selections: number;
   /** Each selection adds its review rate over `tallyReviews`. */
   age: number;
-  recent: Uint8Array;
   tally: Tally;
   gradedAbstentions: GradedAbstentions;
-  /** How many selections have had a grade that could be learnt from. */
-  evidence: number;
-  /** The estimated number of accepted errors beyond the target's allowance. Below 0 it is a credit. */
-  debt: number;
-  /** How many accepted answers have been put up for review since one was last reviewed. */
+  mistakes: Mistakes;
+  /** How many reviews have become overdue since one was last done. */
   unanswered: number;
-  /** 0 with no target. */
-  threshold: number;
-  status: GateStatus | null;
+  /** For the tasks whose workload has no target of its own. */
+  shared: Guard;
+  /** Tasks with no workload go by the empty name. */
+  workloads: Map<string, WorkloadGate>;
 }
 
 /** What a task keeps of its selection, for when its grade comes or the selection is replaced. */
 export interface Gated extends Served {
+  /** Its place among the pool's selections, and the gate's age then. */
   readonly index: number;
   readonly age: number;
+  /** It was held to its workload's own target. */
+  readonly hasOwnTarget: boolean;
+  /** Its guard was shut, so it was abstained on whatever its answer. */
+  readonly wasShut: boolean;
+  /** If it is in the sample, its number among its guard's reviews. */
+  readonly reviewNumber: number | null;
+  /** Where its grade stands in the evidence, by a selection's place. Null if that grade is no evidence. */
+  evidenceIndex: number | null;
 }
 
-/** A threshold that no answer reaches. */
-const SHUT = 1;
+export interface GatedTask {
+  readonly workload: string | null;
+  readonly gated: Gated;
+}
+
+export interface GateSettings extends Targets, Pick<PoolSettings, 'reviewRate' | 'confirmErrors'> {
+  /** By default, `GATE_PARAMETERS`. */
+  readonly gateParameters?: GateParameters;
+}
 
 export function initialGate(): Gate {
   return {
     selections: 0,
     age: 0,
-    recent: emptyRecent(),
     tally: emptyTally(),
     gradedAbstentions: { all: 0, sampled: 0 },
-    evidence: 0,
-    debt: 0,
+    mistakes: { right: 0, overturned: 0 },
     unanswered: 0,
-    threshold: 0,
-    status: null,
+    shared: newGuard(0),
+    workloads: new Map(),
   };
 }
 
-export interface GateTarget {
-  readonly maxErrorRate: number | null;
-  readonly reviewRate: number | null;
-  /** By default, `GATE_PARAMETERS`. */
-  readonly gateParameters?: GateParameters;
+const parametersOf = (settings: GateSettings): GateParameters => settings.gateParameters ?? GATE_PARAMETERS;
+
+export function evidenceNeeded(target: number, parameters: GateParameters = GATE_PARAMETERS): number {
+  return Math.ceil(parameters.evidenceErrors / target);
 }
 
-export function evidenceNeeded(maxErrorRate: number, parameters: GateParameters = GATE_PARAMETERS): number {
-  return Math.ceil(parameters.evidenceErrors / maxErrorRate);
-}
-
-export function haveReviewsStopped(
-  { unanswered }: Gate,
-  parameters: GateParameters = GATE_PARAMETERS,
-): boolean {
-  return unanswered >= parameters.reviewsStoppedAfter;
-}
-
-/** A little under the target, by as much as the reviews so far leave in doubt. */
-function aimOf(parameters: GateParameters, { tally }: Gate, target: number): number {
-  const standardError = Math.sqrt((target * (1 - target)) / (tally.reviewed + parameters.priorReviews));
-  return target - Math.min(target * parameters.widestMargin, parameters.safetyMargin * standardError);
-}
-
-function repaymentTasks(parameters: GateParameters, reviewRate: number): number {
-  return Math.max(parameters.fewestRepaymentTasks, parameters.repaymentReviews / reviewRate);
-}
-
-/** Sets the threshold. Call it after any change of the settings. */
-export function steer(gate: Gate, settings: GateTarget): void {
-  const { maxErrorRate: target, reviewRate, gateParameters: parameters = GATE_PARAMETERS } = settings;
-  if (target === null) return void Object.assign(gate, { threshold: 0, status: null, debt: 0 });
+/** `workload` is undefined for the shared guard. */
+function aimOf(settings: GateSettings, workload?: string | null): Aim | undefined {
+  const parameters = parametersOf(settings);
+  const target = workload === undefined ? sharedTargetOf(settings) : ownTargetOf(settings, workload);
+  if (target === null) return undefined;
   // Settings that race can leave a target with no sample.
-  if (reviewRate === null || gate.evidence < evidenceNeeded(target, parameters))
-    return void Object.assign(gate, { threshold: SHUT, status: 'gathering-evidence' });
-
-  const budget = target * repaymentTasks(parameters, reviewRate);
-  gate.debt = Math.max(
-    (1 - parameters.loosest) * budget,
-    Math.min((1 - parameters.tightest) * budget, gate.debt),
-  );
-  const share = 1 - gate.debt / budget;
-  const care = Math.max(
-    parameters.leastWithoutReviews,
-    Math.min(1, parameters.reviewsStoppedAfter / (gate.unanswered + 1)),
-  );
-  const threshold = lowestThreshold(
-    gate.recent,
-    aimOf(parameters, gate, target) * Math.min(share, care < 1 ? care : Infinity),
-  );
-  gate.threshold = threshold ?? SHUT;
-  if (haveReviewsStopped(gate, parameters)) gate.status = 'reviews-stopped';
-  else if (threshold === undefined && lowestThreshold(gate.recent, target) === undefined)
-    gate.status = 'unreachable';
-  else gate.status = threshold === undefined || share < parameters.tightenedBelow ? 'tightened' : 'holding';
+  const neededGrades = settings.reviewRate === null ? Infinity : evidenceNeeded(target, parameters);
+  return { target, isOfWorkload: workload !== undefined, neededGrades, parameters };
 }
 
-function count(gate: Gate, target: GateTarget, gated: Gated, sign: 1 | -1): void {
-  const { maxErrorRate, gateParameters: parameters = GATE_PARAMETERS } = target;
-  tallySelection(gate.tally, gated, gated.age, sign);
-  if (gated.abstained) return;
-  if (gated.review) gate.unanswered = Math.max(0, gate.unanswered + sign);
-  if (maxErrorRate !== null && gated.probability !== null)
-    gate.debt += sign * (1 - gated.probability - aimOf(parameters, gate, maxErrorRate));
-}
-
-/** `replaced` is the task's earlier selection, if this one takes its place. */
-export function noteSelection(gate: Gate, target: GateTarget, served: Served, replaced?: Gated): Gated {
-  const parameters = target.gateParameters ?? GATE_PARAMETERS;
-  if (replaced) count(gate, target, replaced, -1);
-  else {
-    gate.selections += 1;
-    gate.age += served.reviewRate / parameters.tallyReviews;
-    const periods = gate.threshold === SHUT ? 1 : parameters.fadingPeriods;
-    gate.debt *= 1 - 1 / (periods * repaymentTasks(parameters, served.reviewRate));
+/** Sets every threshold. Call it after any change of the settings. */
+export function steer(gate: Gate, settings: GateSettings): void {
+  steerGuard(gate.shared, aimOf(settings));
+  for (const [name, workload] of gate.workloads) {
+    const aim = aimOf(settings, name);
+    if (!aim && !workload.guard) continue;
+    workload.revision += 1;
+    workload.guard = aim ? (workload.guard ?? newGuard(gate.selections)) : null;
+    if (workload.guard) steerGuard(workload.guard, aim);
   }
-  const { probability, abstained, reviewRate, review } = served;
-  const gated = {
-    probability,
-    abstained,
-    reviewRate,
-    review,
-    index: replaced?.index ?? gate.selections - 1,
-    age: gate.age,
+}
+
+/** Shuts the gate until selections from here on have been graded. */
+export function distrust(gate: Gate, settings: GateSettings, doubt: Doubt, workload?: string | null): void {
+  const own = workload === undefined ? [...gate.workloads.values()] : [gate.workloads.get(workload ?? '')];
+  const isShared = workload === undefined || ownTargetOf(settings, workload) === null;
+  for (const guard of [isShared ? gate.shared : null, ...own.map((each) => each?.guard)])
+    if (guard) Object.assign(guard, { evidence: noEvidence(), trustedFrom: gate.selections, doubt });
+  steer(gate, settings);
+}
+
+/** The workload is about to change. It is made if need be, and then starts shut. */
+function useWorkload(gate: Gate, settings: GateSettings, name: string | null): WorkloadGate {
+  const room = { now: gate.selections, limit: MAX_WORKLOADS + 1 };
+  const workload = useItem(gate.workloads, name ?? '', room, (use) => {
+    const aim = aimOf(settings, name);
+    const guard = aim ? newGuard(gate.selections) : null;
+    if (guard) steerGuard(guard, aim);
+    return { use, revision: 0, tally: emptyTally(), guard, pending: 0, overdue: 0 };
+  });
+  workload.revision += 1;
+  return workload;
+}
+
+interface Keeper {
+  readonly workload: WorkloadGate | undefined;
+  /** Undefined if it has gone since: the workload lost its target, or made room for another. */
+  readonly guard: Guard | undefined;
+  readonly aim: Aim | undefined;
+}
+
+function keeperOf(gate: Gate, settings: GateSettings, { workload: name, gated }: GatedTask): Keeper {
+  const workload = gate.workloads.get(name ?? '');
+  if (workload) workload.revision += 1;
+  const guard = gated.hasOwnTarget ? workload?.guard : gate.shared;
+  return {
+    workload,
+    guard: guard && guard.since <= gated.index ? guard : undefined,
+    aim: aimOf(settings, gated.hasOwnTarget ? name : undefined),
   };
-  count(gate, target, gated, 1);
-  if (probability !== null) setRecent(gate.recent, gated.index, gate.selections, probability);
-  if (!replaced && gate.selections % parameters.steerEvery === 0) steer(gate, target);
+}
+
+function steerWhenDue(guard: Guard, aim: Aim | undefined): void {
+  if (aim && ++guard.unsteered >= aim.parameters.steerEvery) steerGuard(guard, aim);
+}
+
+function admit(gate: Gate, settings: GateSettings, name: string | null, served: Served): Gated {
+  const own = useWorkload(gate, settings, name).guard;
+  const guard = own ?? gate.shared;
+  const wasShut = guard.threshold === SHUT;
+  const odds = (chance: number): number => chance / (1 - chance);
+  const isNear =
+    wasShut || parametersOf(settings).nearOdds * odds(served.probability ?? 0) >= odds(guard.threshold);
+  const isEvidence = served.review || (served.abstained && isNear);
+  const index = gate.selections++;
+  gate.age += served.reviewRate / parametersOf(settings).tallyReviews;
+  guard.undrawn = served.review ? 0 : guard.undrawn + served.reviewRate;
+  return {
+    ...served,
+    index,
+    age: gate.age,
+    hasOwnTarget: own !== null,
+    wasShut,
+    reviewNumber: served.review ? openReview(guard.completion) : null,
+    evidenceIndex: isEvidence ? index : null,
+  };
+}
+
+/** `replaced` is the task's earlier selection, if this one takes its place. A task is drawn for the sample once. */
+export function noteSelection(
+  gate: Gate,
+  settings: GateSettings,
+  name: string | null,
+  served: Served,
+  replaced: Gated | null,
+): Gated {
+  const { probability, abstained } = served;
+  const gated = replaced ? { ...replaced, probability, abstained } : admit(gate, settings, name, served);
+  if (!abstained && !gated.review) gated.evidenceIndex = null;
+  const { workload, guard, aim } = keeperOf(gate, settings, { workload: name, gated });
+  for (const { tally } of workload ? [gate, workload] : [gate]) {
+    if (replaced) tallySelection(tally, replaced, replaced.age, -1);
+    tallySelection(tally, gated, gated.age, 1);
+  }
+  if (guard && probability !== null)
+    guard.recent[guard.selections++ % guard.recent.length] = levelOf(probability);
+  if (guard) steerWhenDue(guard, aim);
   return gated;
 }
 
-export function useOfGrades(
-  gate: Gate,
-  served: Served,
-  parameters: GateParameters = GATE_PARAMETERS,
-): GradeUse {
-  return gradeUse(parameters, served, gate.gradedAbstentions, acceptedShareOf(gate.tally) ?? 0);
+export function useOfGrades(gate: Gate, settings: GateSettings, served: Served): GradeUse {
+  return gradeUse(parametersOf(settings), served, gate.gradedAbstentions, acceptedShareOf(gate.tally) ?? 0);
 }
 
-/** Call once for a task, when its selected answer has a grade. */
-export function noteGrade(gate: Gate, target: GateTarget, gated: Gated, correct: boolean): void {
-  const parameters = target.gateParameters ?? GATE_PARAMETERS;
-  const { abstained, review, reviewRate, probability } = gated;
-  if (!abstained && !review) return;
-  gate.evidence += 1;
-  if (abstained) {
-    countGradedAbstention(parameters, gate.gradedAbstentions, gated);
-    // A shut gate puts no accepted answer up for review, so it could never see that the reviewers are back.
-    if (review && gate.threshold === SHUT) gate.unanswered = Math.max(0, gate.unanswered - 1);
-  } else {
-    // Each review stands for the accepted answers that got none, those that were asked for and skipped included.
-    const { accepted, reviewed } = gate.tally;
-    const standsFor =
-      (accepted + parameters.priorReviews / reviewRate) / (reviewed + parameters.priorReviews);
-    if (probability !== null) gate.debt += standsFor * (probability - Number(correct));
-    tallyReview(gate.tally, correct, gated.age);
-    gate.unanswered = 0;
+/** What a verdict of wrong counts for. Less than 1 where reviewers err, and nobody confirms this one. */
+export function weightOfError(gate: Gate, settings: GateSettings, { review, probability }: Served): number {
+  if (!settings.confirmErrors || review || probability === null) return 1;
+  return creditOfError(parametersOf(settings), gate.mistakes, probability);
+}
+
+/** An answer that was abstained on by an open gate says little about the accepted ones. */
+const isNeeded = ({ abstained, wasShut }: Gated): boolean => !abstained || wasShut;
+
+function weighVerdict(
+  gate: Gate,
+  settings: GateSettings,
+  { guard, aim }: { guard: Guard; aim: Aim | undefined },
+  gated: Gated,
+  correct: boolean,
+  replaced: boolean | null,
+): void {
+  const [probability, target] = [gated.probability!, aim?.target ?? 1];
+  const grade = { index: gated.evidenceIndex!, level: levelOf(probability), correct };
+  if (replaced !== null) withdrawEvidence(guard.evidence, { ...grade, correct: replaced });
+  // The latest right grades may be just as provisional, so a correction counts as news, and against every threshold.
+  if (replaced === true) [grade.index, grade.level] = [(gated.evidenceIndex = gate.selections), LEVELS - 1];
+  else if (!correct && aim) {
+    const credit = weightOfError(gate, settings, {
+      ...gated,
+      probability: Math.min(probability, 1 - target),
+    });
+    grade.correct = credit < 1 && drawFor('mistake', `${grade.index}`) >= credit;
   }
-  steer(gate, target);
+  if (grade.index >= guard.trustedFrom) addEvidence(guard.evidence, grade, target);
+}
+
+/** The selected answer has a verdict. `replaced` is the one that it had before, if any. */
+export function noteVerdict(
+  gate: Gate,
+  settings: GateSettings,
+  task: GatedTask,
+  correct: boolean,
+  replaced: boolean | null,
+): void {
+  const { gated } = task;
+  const { workload, guard, aim } = keeperOf(gate, settings, task);
+  if (replaced === null && gated.abstained)
+    countGradedAbstention(parametersOf(settings), gate.gradedAbstentions, gated);
+  if (gated.review) gate.unanswered = 0;
+  if (gated.review) countSampledVerdict(parametersOf(settings), gate.mistakes, correct, replaced);
+  if (gated.review && !gated.abstained) {
+    for (const { tally } of workload ? [gate, workload] : [gate])
+      tallyReview(tally, correct, replaced, gated.age);
+  }
+  if (!guard) return;
+  if (gated.reviewNumber !== null)
+    resolveReview(guard.completion, gated.reviewNumber, isNeeded(gated) ? 'done' : 'moot');
+  if (gated.evidenceIndex !== null && (gated.probability ?? 0) >= EVEN_ODDS) {
+    weighVerdict(gate, settings, { guard, aim }, gated, correct, replaced);
+  } else if (!gated.review) return;
+  if (correct && replaced === null && guard.threshold !== SHUT) steerWhenDue(guard, aim);
+  else steerGuard(guard, aim);
+}
+
+/** A review has not come in time, or never can. One that `isMoot` tells nothing about the reviewers. */
+export function noteUnreviewed(gate: Gate, settings: GateSettings, task: GatedTask, isMoot: boolean): void {
+  const { gated } = task;
+  const { guard, aim } = keeperOf(gate, settings, task);
+  const isMissing = !isMoot && isNeeded(gated);
+  gate.unanswered += Number(isMissing);
+  if (!guard || gated.reviewNumber === null) return;
+  resolveReview(guard.completion, gated.reviewNumber, isMissing ? 'missing' : 'moot');
+  steerGuard(guard, aim);
 }

@@ -2,42 +2,43 @@
 // the shape of stored state stay beside their code.
 
 export const GATE_PARAMETERS = {
-  /** The gate opens after this many grades over the target: the flawless run that would show it to hold, at 95%. */
-  evidenceErrors: 3,
-  /** The estimates span the tasks in which about this many reviews are asked for. */
-  tallyReviews: 500,
-  /** With no grades, the threshold follows the traffic once in this many selections. */
-  steerEvery: 32,
+  /** A threshold needs this many grades above it, divided by the target. */
+  evidenceErrors: 2,
+  /** The predicted error rate weighs as this many grades, divided by the target. */
+  priorErrors: 12,
+  /** The same where the probabilities are further off: within one workload, and after a change. */
+  weakPriorErrors: 3,
+  /** The estimate has to be this many standard errors under the target. */
+  safetyMargin: 0.9,
+  /** An abstention outside the sample is evidence if the odds of its answer are within this factor of the threshold's. */
+  nearOdds: 1.8,
+  /** The log likelihood ratio at which errors count as having risen, so that the grades from before are left out. */
+  riseEvidence: 7,
+  /** The status is `tightened` once grades have found this many standard errors more errors than were predicted. */
+  tightenedAt: 3,
+  /** With no wrong answer in between, the threshold is set again after this many selections and grades. */
+  steerEvery: 16,
 
-  /** The aim is this many standard errors under the target. */
-  safetyMargin: 0.35,
-  /** That margin takes at most this share of the target. */
-  widestMargin: 0.5,
-  /** The weight, in reviews, of the belief that the error rate is the target and that every review is answered. */
-  priorReviews: 50,
-
-  /** A debt is repaid over the accepted answers that bring this many reviews, so that one review moves little. */
-  repaymentReviews: 70,
-  /** However many are reviewed, it takes at least this many tasks. */
-  fewestRepaymentTasks: 300,
-  /** A debt lowers the allowed error rate to no less than this multiple of the aim. */
-  tightest: 0.2,
-  /** A credit raises it to no more than this multiple. */
-  loosest: 1.3,
-  /** Below this multiple, the status is `tightened`. */
-  tightenedBelow: 0.8,
-  /** A debt fades over this many repayment periods, or over one while nothing is accepted. */
-  fadingPeriods: 4,
-
-  /** Reviews count as stopped once this many in a row have been asked for and not given. */
+  /** So large a share of the sample may be skipped. */
+  usualMissing: 0.15,
+  /** A sample that lacks this share is not trusted. The test between the two turns at about a fifth. */
+  excessiveMissing: 0.3,
+  /** The log likelihood ratio at which that test turns, either way. */
+  missingEvidence: 9,
+  /** The sample counts as not being drawn once this many tasks should have been in it, and none was. */
+  undrawnAfter: 14,
+  /** Reviews count as stopped once this many have become overdue, with none done in between. */
   reviewsStoppedAfter: 50,
-  /** From then on the allowed error rate falls, down to this multiple of the aim. */
-  leastWithoutReviews: 0.5,
 
+  /** The reported error rate spans the tasks in which about this many reviews are asked for. */
+  tallyReviews: 500,
   /** The share of abstentions that get graded is estimated from about the last 1,000 that were. */
   abstentionDecay: 0.999,
   /** The weight, in tasks, of the starting belief that every abstention gets graded. */
   priorAbstentions: 20,
+  /** With `confirmErrors`: the share of right answers that a reviewer is first taken to grade wrong, and what that weighs. */
+  usualMistakes: 0.04,
+  priorMistakeReviews: 50,
 };
 
 export type GateParameters = Readonly<typeof GATE_PARAMETERS>;

@@ -64,3 +64,32 @@ export function gradeUse(
   const scale = 1 / (1 + acceptedShare * (acceptedWeight - 1));
   return { isScored: review, importance: abstained ? scale : scale * acceptedWeight };
 }
+
+/** Decayed counts of the sampled answers that were found right, and of those among them that were first graded wrong. */
+export interface Mistakes {
+  right: number;
+  overturned: number;
+}
+
+export function countSampledVerdict(
+  { abstentionDecay }: GateParameters,
+  mistakes: Mistakes,
+  correct: boolean,
+  replaced: boolean | null,
+): void {
+  if (!correct) return;
+  mistakes.right = mistakes.right * abstentionDecay + 1;
+  mistakes.overturned = mistakes.overturned * abstentionDecay + Number(replaced === false);
+}
+
+/** The chance that an answer of this probability, which one reviewer has graded wrong, is wrong. */
+export function creditOfError(
+  { usualMistakes, priorMistakeReviews }: GateParameters,
+  { right, overturned }: Mistakes,
+  probability: number,
+): number {
+  const mistakeRate = (overturned + usualMistakes * priorMistakeReviews) / (right + priorMistakeReviews);
+  // Early probabilities can be far too high, and must not make the learners deaf.
+  const chanceOfError = Math.max(1 - probability, mistakeRate / 2);
+  return chanceOfError / (chanceOfError + mistakeRate * probability);
+}

@@ -1,4 +1,5 @@
 // Decayed sums over selections, from which the share accepted and its error rate are estimated.
+import { type Proportion, proportionOf } from '../scores/proportion';
 import type { Served } from './review';
 
 export interface Tally {
@@ -15,7 +16,7 @@ export interface Tally {
 export interface Estimate {
   acceptedShare: number | null;
   /** Among accepted answers, from the review sample alone. */
-  errorRate: { estimate: number; low: number; high: number; reviews: number } | null;
+  errorRate: Proportion | null;
 }
 
 export function emptyTally(): Tally {
@@ -42,11 +43,15 @@ export function tallySelection(tally: Tally, { abstained }: Served, age: number,
   if (!abstained) tally.accepted = Math.max(0, tally.accepted + weight);
 }
 
-export function tallyReview(tally: Tally, correct: boolean, age: number): void {
+/** `replaced` is the review's earlier verdict, if it had one. */
+export function tallyReview(tally: Tally, correct: boolean, replaced: boolean | null, age: number): void {
   const weight = weightAt(tally, age);
-  tally.reviewed += weight;
-  tally.reviewedSquares += weight * weight;
-  if (!correct) tally.wrong += weight;
+  if (replaced === null) {
+    tally.reviewed += weight;
+    tally.reviewedSquares += weight * weight;
+  }
+  const change = Number(!correct) - Number(replaced === false);
+  tally.wrong = Math.max(0, Math.min(tally.reviewed, tally.wrong + weight * change));
 }
 
 export function acceptedShareOf({ selections, accepted }: Tally): number | null {
@@ -55,18 +60,16 @@ export function acceptedShareOf({ selections, accepted }: Tally): number | null 
 
 /** Sums below this are what rounding or decay has left. */
 const NOTHING = 1e-6;
-const Z_95 = 1.959964;
+/** Reviews that come a day late may weigh next to nothing, and still be the latest. */
+const NO_REVIEWS = 1e-300;
 
-/** The interval is Wilson's, on the effective number of reviews. */
 export function estimateOf(tally: Tally): Estimate {
   const { reviewed, reviewedSquares, wrong } = tally;
-  const acceptedShare = acceptedShareOf(tally);
-  if (reviewed < NOTHING) return { acceptedShare, errorRate: null };
-  const reviews = (reviewed * reviewed) / reviewedSquares;
-  const estimate = wrong / reviewed;
-  const pull = (Z_95 * Z_95) / reviews;
-  const centre = (estimate + pull / 2) / (1 + pull);
-  const margin = Math.sqrt(pull * estimate * (1 - estimate) + (pull * pull) / 4) / (1 + pull);
-  const [low, high] = [Math.max(0, centre - margin), Math.min(1, centre + margin)];
-  return { acceptedShare, errorRate: { estimate, low, high, reviews: Math.round(reviews) } };
+  return {
+    acceptedShare: acceptedShareOf(tally),
+    errorRate:
+      reviewedSquares < NO_REVIEWS
+        ? null
+        : proportionOf(wrong / reviewed, (reviewed * reviewed) / reviewedSquares),
+  };
 }

@@ -31,6 +31,8 @@ export interface Graded extends WithGrades {
   readonly isSettled: boolean;
   /** Those among them that came after the candidates were fixed. */
   readonly late?: readonly { workload: string | null; candidate: Candidate; correct: boolean }[];
+  /** The selected answer is among those that have been graded wrong. */
+  readonly isSelectionWrong?: boolean;
   /** The models that the task teaches about. */
   readonly models?: readonly string[];
 }
@@ -40,10 +42,19 @@ export interface Settled extends WithGrades {
   readonly type: 'settled';
 }
 
-/** The selected answer has had its first grade. */
+/** The reviewers' verdict on the selected answer is new, or has changed. */
 export interface Reviewed {
   readonly type: 'reviewed';
   readonly correct: boolean;
+  /** The verdict that it takes the place of. */
+  readonly replaced: boolean | null;
 }
 
-export type PoolFact = Served | Paid | Graded | Settled | Reviewed;
+/** A review that was asked for has not come in time, or never can. */
+export interface Unreviewed {
+  readonly type: 'unreviewed';
+  /** That says nothing about the reviewers, as when the task was erased. */
+  readonly isMoot: boolean;
+}
+
+export type PoolFact = Served | Paid | Graded | Settled | Reviewed | Unreviewed;

@@ -1,6 +1,8 @@
 // A pool with no storage and no clock: its learner, its gate and its cascade, moved by the facts of its tasks.
 import {
   type CascadeContext,
+  exploreAgain,
+  type FinalSelection,
   forgetInCascade,
   noteFinalSelection,
   noteImportedTask,
@@ -11,21 +13,33 @@ import { noteFurtherCalls } from '../cascade/further-calls';
 import type { Cascade } from '../cascade/state';
 import { thresholdFor } from '../decide';
 import {
+  type BehaviourAlarm,
+  type BehaviourWatch,
+  forgetBehaviour,
+  watchBehaviour,
+} from '../drift/behaviour';
+import {
+  distrust,
   type Gate,
   type Gated,
-  type GateTarget,
-  noteGrade,
+  type GateSettings,
   noteSelection,
+  noteUnreviewed,
+  noteVerdict,
   steer,
   useOfGrades,
+  weightOfError,
 } from '../gate/gate';
+import type { Doubt } from '../gate/guard';
+import { thresholdIn, typicalThreshold } from '../gate/reading';
 import { ORDINARY } from '../gate/review';
 import type { PoolSettings } from '../schema';
-import type { Graded, Paid, PoolFact, Served, Settled } from './facts';
+import type { Graded, Paid, PoolFact, Reviewed, Served, Settled, Unreviewed } from './facts';
 import type { Learner } from './learner';
 
 /** What the model has to remember of one task. The task keeps it, and hands it back with each fact. */
 export interface Receipt {
+  readonly workload: string | null;
   /** Null unless it was selected under a review sample. */
   gated: Gated | null;
   /** Its number among the explored tasks that the cascade keeps, if it is one. */
@@ -34,8 +48,8 @@ export interface Receipt {
   metFreeze: boolean;
 }
 
-export function newReceipt(): Receipt {
-  return { gated: null, sampleNumber: null, metFreeze: false };
+export function newReceipt(workload: string | null): Receipt {
+  return { workload, gated: null, sampleNumber: null, metFreeze: false };
 }
 
 /** Which parts a fact may have changed. */
@@ -43,12 +57,15 @@ export interface Effect {
   readonly learner?: boolean;
   readonly gate?: boolean;
   readonly cascade?: boolean;
+  readonly behaviour?: boolean;
+  /** A model has changed, as far as can be seen with no grades. */
+  readonly alarm?: BehaviourAlarm;
   /** The grades are a fair draw from all tasks, and so may enter the scores and the drift test. */
   readonly isScored?: boolean;
 }
 
 /** Other tuned numbers than the product's own, for an experiment. */
-export type Tuning = Pick<GateTarget, 'gateParameters'> & Pick<CascadeContext, 'cascadeParameters'>;
+export type Tuning = Pick<GateSettings, 'gateParameters'> & Pick<CascadeContext, 'cascadeParameters'>;
 
 export class PoolModel {
   constructor(
@@ -56,11 +73,13 @@ export class PoolModel {
     private readonly learner: Learner,
     readonly gate: Gate,
     readonly cascade: Cascade,
+    /** Undefined turns off the alarms that need no grades, for a comparison. */
+    private readonly behaviour: BehaviourWatch | undefined,
   ) {}
 
   /** The probability that a selection now needs to be accepted. */
-  get threshold(): number {
-    return thresholdFor(this.settings, {}, this.gate.threshold)!;
+  thresholdIn(workload: string | null): number {
+    return thresholdFor(this.settings, {}, thresholdIn(this.gate, this.settings, workload));
   }
 
   /** What the cascade goes by at this moment. */
@@ -71,7 +90,7 @@ export class PoolModel {
       maxRounds,
       models,
       cascadeParameters,
-      threshold: this.threshold,
+      threshold: thresholdFor(this.settings, {}, typicalThreshold(this.gate, this.settings)),
       assess: this.learner.assessor(models),
     };
   }
@@ -87,8 +106,8 @@ export class PoolModel {
       case 'settled':
         return this.settle(receipt, fact);
       case 'reviewed':
-        if (receipt.gated) noteGrade(this.gate, this.settings, receipt.gated, fact.correct);
-        return { gate: receipt.gated !== null };
+      case 'unreviewed':
+        return this.review(receipt, fact);
     }
   }
 
@@ -98,18 +117,31 @@ export class PoolModel {
     replan(this.cascade, this.cascadeContext);
   }
 
+  /** Shuts the gate, for one workload or all, until there is fresh evidence. */
+  distrust(doubt: Doubt, workload?: string | null): void {
+    distrust(this.gate, this.settings, doubt, workload);
+  }
+
   /** Call once the learner has forgotten the model. */
   stopAsking(model: string): void {
+    if (this.behaviour) forgetBehaviour(this.behaviour, [model]);
     forgetInCascade(this.cascade, this.cascadeContext, model);
   }
 
   private serve(receipt: Receipt, { probability, abstained, sample }: Served): Effect {
-    const replaced = receipt.gated ?? undefined;
-    // A task is drawn for the sample once.
-    const drawn = replaced ?? sample;
+    const drawn = receipt.gated ?? sample;
     if (!drawn) return {};
     const served = { probability, abstained, reviewRate: drawn.reviewRate, review: drawn.review };
-    receipt.gated = noteSelection(this.gate, this.settings, served, replaced);
+    receipt.gated = noteSelection(this.gate, this.settings, receipt.workload, served, receipt.gated);
+    return { gate: true };
+  }
+
+  private review({ workload, gated }: Receipt, fact: Reviewed | Unreviewed): Effect {
+    const { gate, settings } = this;
+    if (!gated) return {};
+    if (fact.type === 'reviewed')
+      noteVerdict(gate, settings, { workload, gated }, fact.correct, fact.replaced);
+    else noteUnreviewed(gate, settings, { workload, gated }, fact.isMoot);
     return { gate: true };
   }
 
@@ -119,22 +151,33 @@ export class PoolModel {
       const explored = fact.calls.explored && receipt.sampleNumber === null;
       const number = noteFinalSelection(cascade, context, { ...fact.calls, explored });
       receipt.sampleNumber ??= number;
-    } else if (fact.for === 'further') noteFurtherCalls(cascade, context, fact.calls);
+      return { cascade: true, behaviour: true, alarm: this.watch(fact.calls) };
+    }
+    if (fact.for === 'further') noteFurtherCalls(cascade, context, fact.calls);
     else receipt.sampleNumber = noteImportedTask(cascade, context, fact.calls);
     return { cascade: true };
+  }
+
+  private watch(selection: FinalSelection): BehaviourAlarm | undefined {
+    const alarm = this.behaviour && watchBehaviour(this.behaviour, selection, selection.steps ?? []);
+    if (!alarm) return undefined;
+    this.distrust('drift', alarm.isLocal ? selection.workload : undefined);
+    exploreAgain(this.cascade);
+    return alarm;
   }
 
   private grade(receipt: Receipt, fact: Graded): Effect {
     const { frozen, models } = this.settings;
     if (frozen && !fact.isSettled) receipt.metFreeze = true;
     const { isScored, importance } =
-      fact.isSettled && receipt.gated
-        ? useOfGrades(this.gate, receipt.gated, this.settings.gateParameters)
-        : ORDINARY;
+      fact.isSettled && receipt.gated ? useOfGrades(this.gate, this.settings, receipt.gated) : ORDINARY;
+    const weight =
+      fact.isSelectionWrong && receipt.gated ? weightOfError(this.gate, this.settings, receipt.gated) : 1;
+    const weighed = weight < 1 && fact.example ? { ...fact, example: { ...fact.example, weight } } : fact;
     return {
       isScored,
       cascade: fact.isSettled && this.gradeSample(receipt, fact),
-      learner: !frozen && importance > 0 && this.learner.learn(fact, importance, models),
+      learner: !frozen && importance > 0 && this.learner.learn(weighed, importance, models),
     };
   }
 

@@ -11,6 +11,9 @@ export {
 export { method, name, ratio, wholeNumber } from './fields';
 export { LIMITS } from './limits';
 export {
+  ERROR_TARGET_SCOPES,
+  GRADER_ROLES,
+  isAdvisory,
   type PoolSettings,
   TABLE_NAMES,
   type TableName,

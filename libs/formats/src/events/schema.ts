@@ -1,7 +1,7 @@
 // The events of the current ledger format. An optional field can be added here with no new format: a release that does
 // not know it halts at the first event that holds it.
 import { z } from 'zod';
-import { METHOD_NAMES } from '#core';
+import { ABSTENTION_CAUSES, METHOD_NAMES } from '#core';
 import { keptDetails, storedSettingsChange } from '#core/schema';
 
 const text = z.string();
@@ -44,6 +44,8 @@ export const ledgerEvent = z.discriminatedUnion('type', [
     selected: whole,
     method: z.enum(METHOD_NAMES),
     abstained: z.boolean(),
+    /** Why it was abstained on whatever its answer. */
+    veto: z.enum(ABSTENTION_CAUSES).optional(),
     degraded: z.boolean(),
     stateVersion: text,
     /** Absent if the pool's was unknown. */
@@ -71,9 +73,13 @@ export const ledgerEvent = z.discriminatedUnion('type', [
         otherAnswers: z.array(digests).optional(),
         revision: whole.optional(),
         source: text.optional(),
+        /** The revision corrects a grade whatever its source, as all did in formats 1 and 2. */
+        ofAnySource: z.literal(true).optional(),
       }),
     ),
   }),
+  /** A pool with an error target has had a selection with no task id. A selector says so at most once a minute. */
+  event('selectedWithoutId', aboutPool),
   event('configured', { ...aboutPool, settings: storedSettingsChange }),
   event('modelReset', { ...aboutPool, model: text }),
   event('modelRetired', { ...aboutPool, model: text }),

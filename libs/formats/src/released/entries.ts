@@ -1,6 +1,7 @@
 // The one place where an entry of a released format becomes a current one.
 import { withinBounds } from './bounds';
 import * as fromFormat1 from './entries-1';
+import { reviewsV3 } from './gate-2';
 import * as layouts from './layouts-2';
 import { taskV3 } from './task-2';
 
@@ -56,7 +57,7 @@ const HISTORIES: Record<string, History | undefined> = {
   'list of drift alarms': { from1: fromFormat1.alarmsV2 },
   "cascade's meters": { layout2: layouts.meters },
   'chunk of explored tasks': { layout2: layouts.exploredTasks },
-  'record of reviews': { layout2: layouts.reviews },
+  'record of reviews': { layout2: layouts.reviews, to3: reviewsV3 },
   "workload's reviews": { layout2: layouts.workloadReviews },
   'history point': { layout2: layouts.historyPoint },
   'queue page': { from1: fromFormat1.queuePageV2, to3: queuePageV3 },

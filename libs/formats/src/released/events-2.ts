@@ -152,6 +152,11 @@ export function upcastToV3(event: EventV2): CurrentEvent {
       const { sample } = event;
       return sample ? { ...event, sample: { ...sample, reviewRate: boundedRate(sample.reviewRate) } } : event;
     }
+    case 'graded':
+      return {
+        ...event,
+        grades: event.grades.map((grade) => (grade.revision ? { ...grade, ofAnySource: true } : grade)),
+      };
     // Later events that used the same ids again were accepted, and a replay has to keep them.
     case 'poolErased':
     case 'tenantErased':

@@ -55,7 +55,7 @@ export function taskV3([strings, head, predictions, grades, selection, conflicts
   });
   const [sequence, openedAt, match, workload, fixed, graded, queue, ...rest] = head;
   const [slot, sentTogether, unsettledSlot, metFreeze, sampleNumber] = rest;
-  const [model, answer, method, stateVersion, abstained, degraded, disputed, gradedUndisputed, ...more] =
+  const [model, answer, method, stateVersion, abstained, degraded, disputed, , ...more] =
     selection ?? ([] as unknown as Selection);
   const [round, selectionIndex = null, threshold, gated, reviewSlot = null, isGradeCounted, cascade] = more;
   return {
@@ -88,7 +88,7 @@ export function taskV3([strings, head, predictions, grades, selection, conflicts
     })),
     selection: selection && {
       ...{ model: text(model), answer: text(answer), method, stateVersion, abstained, degraded },
-      ...{ disputed, gradedUndisputed, round, threshold, isGradeCounted },
+      ...{ disputed, round, threshold, isGradeCounted },
       cascade: cascade && {
         explored: cascade[0],
         steps: cascade[1].map(([models, below]) => ({ models: models.map(text), below })),
@@ -107,9 +107,11 @@ export function taskV3([strings, head, predictions, grades, selection, conflicts
           review: gated[2],
           index: gated[3],
           age: gated[4],
+          evidenceIndex: gated[2] ? gated[3] : null,
         }
       : null,
     ...{ sampleNumber, metFreeze, queue: ['live', 'imported', 'early'][queue] },
     ...{ slot, unsettledSlot, reviewSlot, selectionIndex },
+    countedAfterDays: selection ? null : 0,
   };
 }

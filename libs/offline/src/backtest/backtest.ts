@@ -146,6 +146,8 @@ export function backtest(log: Log, options: BacktestOptions = {}): Backtest {
   const best = names.includes('best-single') ? bestSingle(offered, raw.calibrated) : undefined;
   const results = targets.map((maxErrorRate) =>
     targetResultOf(
+      offered,
+      scenario,
       maxErrorRate,
       maxErrorRate === scenario.maxErrorRate ? studied : play(offered, method, { maxErrorRate, reviewRate }),
     ),

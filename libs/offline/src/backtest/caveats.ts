@@ -52,7 +52,16 @@ export function caveatsOf(
         'say --column answer=NAME; if case or spacing matters, say --match exact.',
     );
   }
-  const ungraded = new Set(taskOfStep.filter((_, step) => run.outcome[step] === NOT_GRADED)).size;
+  const { fairSample } = log;
+  if (fairSample) {
+    const size = fairSample.reduce((sum, each) => sum + each, 0);
+    notes.push(
+      `Every grade can be learnt, but only the ${counted(size, 'task')} of the log's review sample are scored, since the others were graded for being doubtful.`,
+    );
+  }
+  const ungraded = new Set(
+    taskOfStep.filter((task, step) => fairSample?.[task] !== 0 && run.outcome[step] === NOT_GRADED),
+  ).size;
   if (ungraded > 0) {
     notes.push(
       `The selected answer is not graded on ${counted(ungraded, 'task')}. Each method's accuracy leaves out ` +

@@ -1,6 +1,8 @@
 export { backtest, type BacktestOptions } from './backtest';
 export { type ColumnChoices, ROLES } from './log/columns';
 export { WARNING } from './log/doubts';
+export { acceptedAnswers } from './log/gold';
+export { readGradeSheet, type SheetRow } from './log/grade-sheet';
 export { logOf, type LogRow } from './log/log-of';
 export {
   confidenceOfRow,
@@ -13,6 +15,7 @@ export {
   signalsOfRow,
 } from './log/log';
 export { readLog, type ReadOptions } from './log/read-log';
+export { survey } from './log/survey';
 export { LogWriter } from './log/write-log';
 export { type BacktestMethod, ONLINE_METHODS, type OnlineMethod } from './method-names';
 export { summaryText } from './output/terminal';

@@ -13,4 +13,4 @@ export {
   type TableReader,
 } from './reader';
 export { cellOf, isRecord, isRecordList } from './records';
-export { displayName, readText, STANDARD_INPUT } from './source';
+export { displayName, readText, type SourceOptions, STANDARD_INPUT } from './source';

@@ -20,7 +20,16 @@ import {
 import type { Clock } from '../ports/clock';
 import type { LedgerRecord } from '../ports/ledger';
 import type { Store } from '../ports/store';
-import { CURRENT, decodeHead, ERASURES_SHARD, HEAD, type Head, stateShard, toJson } from '../state/shards';
+import {
+  type Attendance,
+  CURRENT,
+  decodeHead,
+  ERASURES_SHARD,
+  HEAD,
+  type Head,
+  stateShard,
+  toJson,
+} from '../state/shards';
 import { StaleStateError } from './errors';
 import { fingerprintOf, type Folded } from './history';
 import { Scheduler } from './scheduler';
@@ -29,6 +38,9 @@ import { Scheduler } from './scheduler';
 const COMMIT_EVERY_MS = 1000;
 /** Enough to share the cost of a read, and few enough that the tasks of the widest pool arrive without a stall. */
 const PREFETCHED_EVENTS = 256;
+
+/** A quiet partition is written this often, or more often for a pool whose reviews are due sooner than three times that. */
+const HEARTBEAT_MS = 30_000;
 
 export type DecodedRecord = LedgerRecord & StoredEvent;
 
@@ -68,6 +80,7 @@ export class Projection {
   private takenUp = { at: 0, end: 0 };
   /** It guards each commit too: a copy of the store from another history of the ledger may have the same position. */
   private storedHead: Buffer | undefined;
+  private seenAt = 0;
   private hasAnnouncedErasures = false;
   readonly shard: string;
   /** While a snapshot is taken: the entries that commits have changed, with their latest values. */
@@ -154,11 +167,18 @@ export class Projection {
     }
   }
 
-  /** Rejects if another process has moved the stored position. */
+  /** For a quiet partition. Rejects if another process has moved the stored position. */
   async verify(): Promise<void> {
     const [current] = await this.read([CURRENT]);
     // A calibrator that has since lost the partition may have removed `CURRENT`.
-    if (!current && !this.isCatchingUp) await this.commit(this.position);
+    if ((!current || this.isHeartbeatDue) && !this.isCatchingUp) await this.commit(this.position);
+  }
+
+  private get isHeartbeatDue(): boolean {
+    let interval = HEARTBEAT_MS;
+    for (const { record } of this.state.pools.values())
+      interval = Math.min(interval, (1000 * record.settings.reviewWithinSeconds) / 3);
+    return Math.abs(this.address.clock.now() - this.seenAt) >= interval;
   }
 
   /** The entries that commits change during `work`, as they are at a position that is no older than its end. */
@@ -246,7 +266,9 @@ export class Projection {
     if (isUpToDate) this.head.isRecovering = this.head.erasuresUntil = undefined;
     const head = toJson(this.head);
     puts.set(HEAD, head);
-    if (position >= this.catchUpTo) puts.set(CURRENT, toJson(isUpToDate ? this.takenUp.at : 0));
+    this.seenAt = this.address.clock.now();
+    const attendance: Attendance = { takenUpAt: isUpToDate ? this.takenUp.at : 0, seenAt: this.seenAt };
+    if (position >= this.catchUpTo) puts.set(CURRENT, toJson(attendance));
     else deletes.push(CURRENT);
     const holds = this.storedHead && ([HEAD, this.storedHead] as const);
     if (

@@ -35,9 +35,10 @@ export class Administration {
 
   /** Where changes race and leave a target with no sample, the pool abstains on everything. */
   private async refuseUnheldTarget(event: EventOf<'configured'>): Promise<void> {
-    const { maxErrorRate, reviewRate, method } = event.settings;
-    const setsTarget = typeof maxErrorRate === 'number';
-    if (maxErrorRate === null || (!setsTarget && reviewRate !== null && method !== 'margin')) return;
+    const { maxErrorRate, workloads, reviewRate, method } = event.settings;
+    const setsPoolTarget = typeof maxErrorRate === 'number';
+    const setsTarget = setsPoolTarget || Object.values(workloads ?? {}).some((row) => row?.maxErrorRate);
+    if (!setsTarget && reviewRate !== null && method !== 'margin') return;
     const findFault = async (): Promise<string | undefined> => {
       const current = await this.reader.lookUp(event, lookUpSettings).catch((error: unknown) => {
         if (setsTarget && reviewRate === undefined) throw error;
@@ -49,7 +50,13 @@ export class Administration {
     const partition = partitionOf(event, (await this.ledger.open()).partitions);
     await this.reader.hasApplied(new Map([[partition, (await this.ledger.bounds(partition)).end]]));
     const fault = await findFault();
-    const field = setsTarget ? 'maxErrorRate' : reviewRate === null ? 'reviewRate' : 'method';
+    const field = setsTarget
+      ? setsPoolTarget
+        ? 'maxErrorRate'
+        : 'workloads'
+      : reviewRate === null
+        ? 'reviewRate'
+        : 'method';
     if (fault !== undefined) throw new Refusal('invalid', fault, { pointer: `/${field}` });
   }
 }

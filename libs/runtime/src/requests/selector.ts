@@ -1,13 +1,15 @@
+import { LRUCache } from 'lru-cache';
 import { Refusal, type SelectReply, type SelectRequest } from '#api';
-import { comparableAnswer } from '#client/equal-answers';
-import { type Choice, choose } from '#core';
-import { keepDetails } from '#core/schema';
-import type { Digester, EventOf, Origin } from '#formats';
+import { choose } from '#core';
+import { candidatesOf, type Digester, type Origin, poolKey, type PoolName, selectionEvent } from '#formats';
 import type { Clock } from '../ports/clock';
 import type { Ledger } from '../ports/ledger';
 import type { StateReader } from '../state/state-reader';
+import { undeclaredPool } from './declared-pools';
 import { ErasedIds } from './erased-ids';
 import { ServingSource } from './serving-source';
+
+const MISSING_ID_NOTED_EVERY_MS = 60_000;
 
 function refuseThresholdUnderMargin(method: string | undefined, { minProbability }: SelectRequest): void {
   if (method !== 'margin' || minProbability === undefined) return;
@@ -22,12 +24,16 @@ export interface RequestPorts {
   digester: Digester;
   /** How long a request waits for the store. */
   storeDeadlineMs: number;
+  /** Pools that nobody has configured are refused. */
+  needsDeclaredPools?: boolean;
 }
 
 /** Answers a request from the pool's current state, and records the selection if it is the task's final one. */
 export class Selector {
   private readonly source: ServingSource;
   private readonly erasedIds: ErasedIds;
+  /** By `poolKey`. */
+  private readonly missingIdNotedAt = new LRUCache<string, number>({ max: 1000 });
 
   constructor(
     private readonly ports: RequestPorts,
@@ -42,14 +48,10 @@ export class Selector {
     refuseThresholdUnderMargin(request.method, request);
     const name = { tenant: origin.tenant, pool };
     const current = await this.source.current(name, workload);
-    const { settings, corrections } = current.serving;
+    const { settings, corrections, isConfigured } = current.serving;
+    if (this.ports.needsDeclaredPools && current.isKnown && !isConfigured) throw undeclaredPool(pool);
     refuseThresholdUnderMargin(request.method ?? settings.method, request);
-    const candidates = request.candidates.map((sent) => ({
-      model: sent.model,
-      confidence: sent.confidence ?? null,
-      answer: comparableAnswer(sent.answer, settings.match),
-      ...keepDetails(sent),
-    }));
+    const candidates = candidatesOf(request, settings);
     const choice = choose({ ...request, candidates }, current);
     const { selected, forecasts } = choice;
     const winner = selected === null ? undefined : request.candidates[selected];
@@ -57,13 +59,15 @@ export class Selector {
       answer: winner?.answer ?? null,
       model: winner?.model ?? null,
       probability: selected === null ? null : forecasts[selected].probability,
-      abstained: choice.abstained,
+      abstained: choice.abstainedBecause !== null,
+      abstainedBecause: choice.abstainedBecause,
+      hasErrorTarget: choice.hasErrorTarget,
       threshold: choice.threshold,
       review: choice.review,
       next: choice.next,
       method: choice.method,
       stateVersion: current.stateVersion,
-      degraded: current.degraded,
+      degraded: current.degraded || choice.abstainedBecause === 'degraded',
       recorded: false,
       candidates: candidates.map(({ model, confidence }, index) => ({
         model,
@@ -72,51 +76,28 @@ export class Selector {
         observations: corrections.observations.get(model) ?? 0,
       })),
     };
+    if (choice.abstainedBecause === 'no-task-id') this.noteMissingId(name);
     if (taskId === undefined || selected === null || choice.next.length > 0) return reply;
     if (!current.mayHaveErased || (await this.erasedIds.among(name, [taskId])).length === 0) {
-      const event = this.eventOf(origin, { ...request, taskId }, choice, reply, settings.reviewRate);
-      // A selection is of use without the ledger, and `recorded` tells the caller.
+      const event = selectionEvent({ ...request, taskId }, choice, current, origin, this.ports.digester);
       reply.recorded = await this.ports.ledger.append([event]).then(
         () => !current.dropsEvents,
         () => false,
       );
     }
-    if (!reply.recorded) this.onUnrecorded();
-    return reply;
+    if (reply.recorded) return reply;
+    this.onUnrecorded();
+    // The gate would never hear of this answer, so no review could find it wrong.
+    return choice.isGated && !reply.abstained
+      ? { ...reply, abstained: true, abstainedBecause: 'not-recorded' }
+      : reply;
   }
 
-  private eventOf(
-    { tenant, keyId }: Origin,
-    { pool, taskId, workload, candidates }: SelectRequest & { taskId: string },
-    choice: Choice,
-    { degraded, stateVersion }: SelectReply,
-    reviewRate: number | null,
-  ): EventOf<'selected'> {
-    const digest = this.ports.digester.forTask({ tenant, pool, taskId });
-    return {
-      type: 'selected',
-      tenant,
-      pool,
-      taskId,
-      keyId,
-      digestKey: this.ports.digester.keyId,
-      workload: workload ?? undefined,
-      candidates: candidates.map((sent, index) => ({
-        model: sent.model,
-        confidence: sent.confidence ?? null,
-        answer: digest(sent.answer),
-        ...keepDetails(sent),
-        ...choice.forecasts[index],
-      })),
-      selected: choice.selected!,
-      method: choice.method,
-      abstained: choice.abstained,
-      degraded,
-      stateVersion,
-      threshold: choice.threshold ?? undefined,
-      sample: reviewRate === null ? undefined : { reviewRate, review: choice.review },
-      unasked: choice.unasked,
-      cascade: choice.cascade,
-    };
+  /** So that the pool can warn its owner. */
+  private noteMissingId(name: PoolName): void {
+    const now = this.ports.clock.monotonic();
+    if (now - (this.missingIdNotedAt.get(poolKey(name)) ?? -Infinity) < MISSING_ID_NOTED_EVERY_MS) return;
+    this.missingIdNotedAt.set(poolKey(name), now);
+    this.ports.ledger.append([{ type: 'selectedWithoutId', ...name }]).catch(() => undefined);
   }
 }

@@ -16,10 +16,16 @@ export const stateShard = (generation: number, partition: number): string => `${
 export const HEAD = 'head';
 /**
  * Present while the fold keeps up; without it, selections are degraded. It is no part of the fold's state. It works
- * by absence because a full Redis still allows a deletion. Its value is when a calibrator took the state up, once
- * that one has folded all that the ledger held then, and until then 0.
+ * by absence because a full Redis still allows a deletion. Its value is an `Attendance`.
  */
 export const CURRENT = 'current';
+
+export interface Attendance {
+  /** When a calibrator took the state up, once that one has folded all that the ledger held then, and until then 0. */
+  takenUpAt: number;
+  /** When it last wrote. It writes even on a quiet partition, so that readers can tell that from one with no calibrator. */
+  seenAt: number;
+}
 
 export interface Head {
   format: number;
@@ -39,6 +45,12 @@ export interface Head {
 
 export const toJson = (value: unknown): Buffer => Buffer.from(JSON.stringify(value));
 export const fromJson = <Value>(bytes: Buffer): Value => JSON.parse(bytes.toString()) as Value;
+
+export function decodeAttendance(bytes: Buffer): Attendance {
+  const stored = fromJson<Attendance | number>(bytes);
+  // Format 2 wrote only the first of the times.
+  return typeof stored === 'number' ? { takenUpAt: stored, seenAt: stored } : stored;
+}
 
 export function decodeHead(bytes: Buffer): Head {
   const head = fromJson<Head>(bytes);

@@ -7,6 +7,7 @@ import {
   erasedAmong,
   isSetAside,
   KEYS,
+  stampOf,
   type StateView,
   type Step,
 } from '#tasks';
@@ -14,12 +15,13 @@ import type { Clock } from '../ports/clock';
 import type { Positions } from '../ports/ledger';
 import type { Store } from '../ports/store';
 import { systemClock } from '../ports/system-clock';
+import { AttendanceWatch } from './attendance-watch';
 import { PositionWatch } from './position-watch';
 import {
   CURRENT,
+  decodeAttendance,
   decodeHead,
   ERASURES_SHARD,
-  fromJson,
   HEAD,
   type Head,
   liveGeneration,
@@ -37,6 +39,8 @@ interface LiveReading {
   position: number;
   head: Head;
   isBehind: boolean;
+  /** For how long the state has not been kept up with the ledger. */
+  unattendedMs: number;
   /** This process has read a later state before: the store has lost writes, and no calibrator has made up for them. */
   hasLostWrites: boolean;
   values: (Buffer | null)[];
@@ -60,6 +64,7 @@ export class StateReader {
   private readonly heads = new Map<number, { bytes: Buffer; head: Head }>();
   /** By partition, the furthest state that has been read. */
   private readonly furthest = new Map<number, Reached>();
+  private readonly attendance = new Map<number, AttendanceWatch>();
   private readonly watches = new Map<number, PositionWatch>();
 
   constructor(
@@ -164,12 +169,13 @@ export class StateReader {
       if (position !== null && headBytes) {
         this.generations.set(partition, generation);
         const head = this.noteHead(partition, headBytes);
-        const hasLostWrites = this.noteProgress(partition, {
-          position,
-          head,
-          takenUpAt: current ? fromJson<number>(current) : 0,
-        });
-        return { generation, position, head, isBehind: !current, hasLostWrites, values };
+        const { takenUpAt = 0, seenAt } = current ? decodeAttendance(current) : {};
+        const hasLostWrites = this.noteProgress(partition, { position, head, takenUpAt });
+        const unattendedMs =
+          seenAt === undefined
+            ? this.clock.now() - stampOf(head.progress)
+            : this.attendanceOf(partition).unattendedMs(seenAt);
+        return { generation, position, head, isBehind: !current, unattendedMs, hasLostWrites, values };
       }
       const live = await liveGeneration(this.store, partition);
       if (live === generation) {
@@ -178,6 +184,11 @@ export class StateReader {
       }
       generation = live;
     }
+  }
+
+  private attendanceOf(partition: number): AttendanceWatch {
+    if (!this.attendance.has(partition)) this.attendance.set(partition, new AttendanceWatch(this.clock));
+    return this.attendance.get(partition)!;
   }
 
   /** Returns whether the store has lost writes. It has not if a calibrator has started over since, on a shorter ledger. */

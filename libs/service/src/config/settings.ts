@@ -65,6 +65,7 @@ export const SETTINGS = z.object({
   DRAIN_DELAY_MS: whole(0, 60_000).prefault('0'),
   STORE_DEADLINE_MS: whole(1, 10_000).prefault('250'),
   DIGEST_SECRET: secret.optional(),
+  POOLS: oneOf('any', 'declared').prefault('any'),
   LEDGER_KEEP_DAYS: text
     .transform(Number)
     .refine((days) => days > 0 && days <= 10_000, 'a number of days above 0 and up to 10000, such as 30')

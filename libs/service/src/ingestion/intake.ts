@@ -4,9 +4,25 @@ import type { FastifyRequest } from 'fastify';
 import type { Counter } from 'prom-client';
 import type { z } from 'zod';
 import { type InboxRecord, letterOf } from '#adapters/kafka';
-import { type DeadLetter, ingestQuery, type IngestReply, ItemReader, Refusal, validate } from '#api';
+import {
+  type Batch,
+  type DeadLetter,
+  ingestQuery,
+  type IngestReply,
+  ItemReader,
+  Refusal,
+  validate,
+} from '#api';
 import { Digester, type ToEvents } from '#formats';
-import { Ledger, Recorder, StateReader, systemClock } from '#runtime';
+import {
+  DeclaredPools,
+  Ledger,
+  NOT_DECLARED,
+  Recorder,
+  StateReader,
+  systemClock,
+  undeclaredPool,
+} from '#runtime';
 import type { Settings } from '../config/settings';
 import { Health } from '../health';
 import { Metrics } from '../metrics';
@@ -41,6 +57,7 @@ export function provideIntake<Item>(kind: Kind<Item>): Provider[] {
 @Injectable()
 export class Intake<Item extends { pool: string; taskId: string }> {
   private readonly recorder: Recorder<Item>;
+  private readonly declaredPools: DeclaredPools | undefined;
   private readonly items: ItemReader<Item>;
   private readonly ingested: Counter<'kind' | 'result'>;
 
@@ -49,7 +66,7 @@ export class Intake<Item extends { pool: string; taskId: string }> {
     private readonly ledger: Ledger,
     digester: Digester,
     reader: StateReader,
-    @InjectSettings() { STORE_DEADLINE_MS: storeDeadlineMs }: Settings,
+    @InjectSettings() { STORE_DEADLINE_MS: storeDeadlineMs, POOLS }: Settings,
     health: Health,
     metrics: Metrics,
   ) {
@@ -57,6 +74,8 @@ export class Intake<Item extends { pool: string; taskId: string }> {
       { ledger, reader, digester, clock: systemClock, storeDeadlineMs },
       kind.toEvents,
     );
+    this.declaredPools =
+      POOLS === 'declared' ? new DeclaredPools(reader, systemClock, storeDeadlineMs) : undefined;
     this.items = new ItemReader(kind.schema);
     this.ingested = metrics.counter({
       name: 'calibrant_ingested_total',
@@ -69,10 +88,12 @@ export class Intake<Item extends { pool: string; taskId: string }> {
 
   async fromHttp({ caller, query, headers, body }: FastifyRequest): Promise<IngestReply | undefined> {
     const { wait, import: imported } = validate(ingestQuery, query);
-    const batch = this.items.read(body, headers, 'ce-');
+    const valid = this.items.read(body, headers, 'ce-');
+    const batch = await this.inDeclaredPools(caller.tenant, valid);
     const { rejected: invalid } = batch;
     if (batch.accepted.length === 0) {
       this.count(0, invalid.length);
+      if (valid.accepted.length > 0) throw undeclaredPool(valid.accepted[0].pool);
       throw new Refusal('invalid', invalid[0].detail, { pointer: invalid[0].pointer, rejected: invalid });
     }
     const reply = await this.recorder.record({ ...caller, imported }, batch, wait);
@@ -92,7 +113,8 @@ export class Intake<Item extends { pool: string; taskId: string }> {
     let rejectedCount = 0;
     for (const record of records) {
       try {
-        const { accepted, rejected } = this.items.read(parseRecordValue(record.value), record.headers, 'ce_');
+        const valid = this.items.read(parseRecordValue(record.value), record.headers, 'ce_');
+        const { accepted, rejected } = this.declaredPools ? await this.inDeclaredPools(tenant, valid) : valid;
         requests.push(accepted);
         if (rejected.length > 0)
           letters.push(withoutAccepted(letterOf(record, rejected[0].detail, rejected)));
@@ -110,6 +132,26 @@ export class Intake<Item extends { pool: string; taskId: string }> {
       .catch(({ message }: Error) => Promise.reject(new RpcException(message)));
     this.count(requests.flat().length - erased.length, rejectedCount, erased.length);
     return letters;
+  }
+
+  private async inDeclaredPools(tenant: string, batch: Batch<Item>): Promise<Batch<Item>> {
+    const undeclared = await this.declaredPools?.undeclaredAmong(
+      tenant,
+      batch.accepted.map(({ pool }) => pool),
+    );
+    if (!undeclared?.size) return batch;
+    const [kept, rejected]: [number[], Batch<Item>['rejected']] = [[], [...batch.rejected]];
+    batch.accepted.forEach(({ pool }, at) => {
+      const { index, pointer } = batch.placeOf(at);
+      if (undeclared.has(pool))
+        rejected.push({ index, pointer: `${pointer}/pool`, detail: `pool ${NOT_DECLARED}` });
+      else kept.push(at);
+    });
+    return {
+      accepted: kept.map((at) => batch.accepted[at]),
+      rejected: rejected.sort((a, b) => a.index - b.index),
+      placeOf: (at) => batch.placeOf(kept[at]),
+    };
   }
 
   private count(accepted: number, rejected: number, erased = 0): void {

@@ -16,7 +16,7 @@ type Graded = EventOf<'graded'>;
 type Grade = Graded['grades'][number];
 type Rebuild = Pick<EventOf<'rebuilt'>, 'amendedUntil' | 'exclusions'>;
 
-/** By what a grade is about, its highest revision within one task. */
+/** By a grade's source and what it is about, its highest revision within one task. */
 type Revisions = Map<string, { grade: Grade; digestKey?: string }>;
 
 /** Rewrites an event as a rebuild sees it. */
@@ -37,8 +37,8 @@ export function noteRevisions(revised: RevisedTasks, { event }: StoredEvent): vo
   revised.set(key, (revised.get(key) ?? new Set<string>()).add(event.taskId));
 }
 
-function subjectOf({ model, correctAnswer }: Grade): string {
-  return model ?? (correctAnswer ? '\nanswer' : '\nselection');
+function subjectOf({ source = '', ofAnySource, model, correctAnswer }: Grade): string {
+  return `${ofAnySource ? '\n' : source}\t${model ?? (correctAnswer ? '\nanswer' : '\nselection')}`;
 }
 
 /**
@@ -104,7 +104,8 @@ export class Amendments {
     const revisions = this.revisionsAt.get(offset);
     if (event.type !== 'graded' || !revisions) return stored;
     const grades = event.grades.flatMap((grade) => {
-      const final = revisions.get(subjectOf(grade));
+      const final =
+        revisions.get(subjectOf(grade)) ?? revisions.get(subjectOf({ ...grade, ofAnySource: true }));
       if (!final || (final.grade.revision ?? 0) <= (grade.revision ?? 0)) return [grade];
       // Under another key the revised answer would match nothing, and mark every prediction wrong.
       if (grade.correctAnswer && final.digestKey !== event.digestKey) return [];

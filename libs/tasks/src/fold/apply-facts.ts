@@ -3,11 +3,14 @@ import type { Effect } from '#core';
 import type { EventContext } from '../event-context';
 import type { Fact, Facts, Surroundings } from '../life/facts';
 import type { Task } from '../life/task';
+import { raiseBehaviourAlarm } from '../monitoring/drift';
 import type { Step } from '../storage/entries';
-import { type Pool, publishServing, saveLearning, savePool, saveReviews, saveTask } from '../storage/pool';
+import { type Pool, publishServing, saveBehaviour, saveLearning, savePool, saveTask } from '../storage/pool';
 import { dequeue, enqueue, queuedOf, updateQueued } from '../storage/queues';
-import { book } from './bookkeeping';
-import { askForReview, closeReview } from './review-queue';
+import { book, countSpend } from './bookkeeping';
+import { countOnDay, countReviewed, countServed } from './daily-counts';
+import { gateSaver, publishGate } from './gating';
+import { askForReview, completeReview, setOpinionNeeded } from './review-queue';
 
 const NO_EFFECT: Effect = {};
 
@@ -36,24 +39,34 @@ export function* applyFacts(
   facts: Facts,
   context: EventContext,
 ): Step<boolean> {
-  const { cascade, reviews } = pool;
-  const { threshold } = reviews.gate;
+  const { cascade } = pool;
   const listed = queuedOf(taskId, task, context.clock);
   let hasChanged = false;
   for (const fact of facts) {
     hasChanged ||= fact.type !== 'repeated';
     if (fact.type === 'amended') continue;
     const gatedBefore = task.gated;
+    const saveGate =
+      fact.type === 'served' || fact.type === 'reviewed' ? gateSaver(pool, task.workload) : undefined;
     const effect = tellModel(pool, task, fact);
-    book(pool, task, fact, { isScored: effect.isScored, gatedBefore }, context);
+    book(pool, task, fact, effect.isScored === true, context);
     if (fact.type === 'served' && task.gated?.review && !gatedBefore)
       yield* askForReview(pool, taskId, task, context.clock);
-    if (fact.type === 'reviewed' && task.reviewSlot !== null) yield* closeReview(pool, task);
+    if (fact.type === 'served') yield* countServed(pool, task, fact, gatedBefore, context);
+    if (fact.type === 'paid' && fact.for !== 'history')
+      yield* countOnDay(pool, task, { spend: countSpend(pool, fact.calls) });
+    if (fact.type === 'reviewed') yield* countReviewed(pool, task, fact);
+    if (fact.type === 'reviewed' && task.reviewSlot !== null) yield* completeReview(pool, task);
+    if (fact.type === 'judged')
+      yield* setOpinionNeeded(pool, taskId, task, fact.now.needsOpinion, context.clock);
 
-    if (effect.gate) saveReviews(pool);
+    if (effect.gate) saveGate!(context);
+    if (effect.behaviour) saveBehaviour(pool);
+    if (effect.alarm) raiseBehaviourAlarm(pool, effect.alarm, context);
+    if (effect.alarm) publishGate(pool, context);
     if (effect.learner) saveLearning(pool, context.position);
-    const hasNewPlan = effect.cascade && cascade.isInUse && cascade.save(task.sampleNumber);
-    if (hasNewPlan || reviews.gate.threshold !== threshold) publishServing(pool, context.position);
+    if (effect.cascade && cascade.isInUse && cascade.save(task.sampleNumber))
+      publishServing(pool, context.position);
   }
   if (!hasChanged) return false;
 

@@ -1,44 +1,38 @@
-// What each fact adds to a pool's counts, scores and drift test. None of it bears on what the pool selects.
-import { type Paid, priceOf, tallyReview, tallySelection } from '#core';
+// What each fact adds to a pool's counts, scores and drift test.
+import { type Paid, priceOf, type Reviewed } from '#core';
 import type { EventContext } from '../event-context';
 import type { Fact, Graded, Served, Settled } from '../life/facts';
 import type { Task } from '../life/task';
 import { watchTask } from '../monitoring/drift';
+import { countGrade, countJudgement, countVerdict } from '../monitoring/graders';
 import { addGradedSelection, addSelection } from '../monitoring/grading-rates';
 import { noteLiveOutcome, noteModelOutcome } from '../monitoring/live-scores';
 import { scorePicks } from '../monitoring/scoreboard';
 import { scorePrediction } from '../monitoring/scores';
 import type { Pool } from '../storage/pool';
 import { pushResult, replaceResult } from '../storage/ring-buffer';
+import { distrustEvidence } from './gating';
 import { countDrop, notePrediction } from './models';
-import { useWorkloadReviews } from './review-queue';
 
-/** `gatedBefore` is as the task had it before this selection. */
-function countSelection(
-  pool: Pool,
-  task: Task,
-  { selection, replaced }: Served,
-  gatedBefore: Task['gated'],
-): void {
+function countSelection(pool: Pool, task: Task, { selection, replaced }: Served): void {
   const { abstentions } = pool.record;
   if (!replaced) task.selectionIndex = pushResult(abstentions, selection.abstained);
   else if (task.selectionIndex !== null) replaceResult(abstentions, task.selectionIndex, selection.abstained);
   addSelection(pool.record, selection, replaced);
-  if (!task.gated) return;
-  const { tally } = useWorkloadReviews(pool, task);
-  if (gatedBefore) tallySelection(tally, gatedBefore, gatedBefore.age, -1);
-  tallySelection(tally, task.gated, task.gated.age, 1);
 }
 
-function countSpend({ record, cascade }: Pool, { candidates, costs }: Paid['calls']): void {
+/** Returns what the calls cost. */
+export function countSpend({ record, cascade }: Pool, { candidates, costs }: Paid['calls']): number {
+  let spend = 0;
   candidates.forEach(({ model: name }, index) => {
+    const cost = cascade.isInUse ? (costs[index] ?? priceOf(cascade.state, record.settings, name)) : 0;
+    spend += cost;
     const model = record.models.get(name);
     if (!model) return;
     model.calls += 1;
-    if (!cascade.isInUse) return;
-    const cost = costs[index] ?? priceOf(cascade.state, record.settings, name);
     model.spend = Math.min(Number.MAX_VALUE, model.spend + cost);
   });
+  return spend;
 }
 
 function noteSettledModels({ record }: Pool, { models }: Graded | Settled): void {
@@ -66,12 +60,11 @@ function countGrades(pool: Pool, task: Task, fact: Graded, isScored: boolean, co
   scorePicks(pool, task, fact.grades);
 }
 
-function countReview(pool: Pool, task: Task, correct: boolean): void {
+function countReview(pool: Pool, task: Task, fact: Reviewed): void {
+  countVerdict(pool, task, fact);
+  if (fact.replaced !== null) return;
   addGradedSelection(pool.record, task.selection!);
-  const { gated } = task;
-  if (!gated?.review) return;
-  if (!gated.abstained) tallyReview(useWorkloadReviews(pool, task).tally, correct, gated.age);
-  pool.reviews.done += 1;
+  if (task.gated?.review) pool.reviews.done += 1;
 }
 
 /** Call once the pool's model has had the fact. */
@@ -79,7 +72,7 @@ export function book(
   pool: Pool,
   task: Task,
   fact: Exclude<Fact, { type: 'amended' }>,
-  { isScored = false, gatedBefore }: { isScored?: boolean; gatedBefore: Task['gated'] },
+  isScored: boolean,
   context: EventContext,
 ): void {
   const { counts, settling } = pool.record;
@@ -99,9 +92,7 @@ export function book(
     case 'dropped':
       return countDrop(pool, context);
     case 'served':
-      return countSelection(pool, task, fact, gatedBefore);
-    case 'paid':
-      return fact.for === 'history' ? undefined : countSpend(pool, fact.calls);
+      return countSelection(pool, task, fact);
     case 'graded':
       return countGrades(pool, task, fact, isScored, context);
     case 'settled':
@@ -110,6 +101,10 @@ export function book(
       if (fact.example) watchTask(pool, task.sequence, fact.example, context);
       return scorePicks(pool, task, fact.grades);
     case 'reviewed':
-      return countReview(pool, task, fact.correct);
+      return countReview(pool, task, fact);
+    case 'gradeGiven':
+      return countGrade(pool, task, fact.grade);
+    case 'judged':
+      if (countJudgement(pool, task, fact.before, fact.now)) distrustEvidence(pool, 'judge', context);
   }
 }

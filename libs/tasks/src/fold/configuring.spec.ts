@@ -22,7 +22,13 @@ describe('settings', () => {
       maxTaskAgeSeconds: 5,
       maxTasks: 5,
       frozen: true,
+      errorTargetScope: 'workload',
+      reviewWithinSeconds: 60,
+      confirmErrors: true,
+      taskUrl: 'https://example.com/{taskId}',
       models: { m: { cost: 1 } },
+      workloads: { w: { maxErrorRate: 0.2 } },
+      graders: { judge: { role: 'advisory' } },
     };
     const fold = new MemoryFold().fold(patch(changed));
     expect(fold.pool().settings).toEqual(changed);

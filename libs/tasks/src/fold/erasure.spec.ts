@@ -40,7 +40,7 @@ describe.each<[string, LedgerEvent[]]>([
 });
 
 const DAY = 86_400_000;
-const LATE = [right, predicted([['a', 0.9]], where), other(ID)];
+const LATE = [right, predicted([['a', 0.9, 'A']], where), other(ID)];
 
 test.each<[string, LedgerEvent]>([
   ['task', erased()],

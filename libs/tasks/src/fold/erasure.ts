@@ -1,30 +1,22 @@
 // Takes every trace of a task's id out of the state, and blocks the id. What a pool has learnt goes only with the pool.
 import type { EventOf } from '#formats';
 import type { EventContext } from '../event-context';
-import { isGraded, TASK_QUEUES } from '../life/task';
+import { TASK_QUEUES } from '../life/task';
+import { forgetGrades } from '../monitoring/graders';
 import { PAUSE, type Step } from '../storage/entries';
 import { KEYS } from '../storage/keys';
-import { findTask, type Pool, savePool, saveReviews } from '../storage/pool';
+import { findTask, type Pool } from '../storage/pool';
 import { inPool } from '../storage/pool-failure';
-import { clearDeparted, dequeue, type QueueName, taskIdsIn } from '../storage/queues';
+import { clearDeparted, type QueueName, taskIdsIn } from '../storage/queues';
 import { addTombstone, erasedAt, hashOf } from '../storage/tombstones';
 import { deletePool, forgetTenant, isSetAside, type Partition, poolsOfTenant } from './partition';
-import { closeReview } from './review-queue';
-import { settleById } from './settling';
+import { dropTask } from './retention';
 
 function* removeTask(pool: Pool, taskId: string, context: EventContext): Step {
-  const { key, entries, record } = pool;
   const task = yield* findTask(pool, taskId);
   if (task) {
-    if (task.reviewSlot !== null) {
-      yield* closeReview(pool, task);
-      saveReviews(pool);
-    }
-    if (task.phase === 'unsettled') yield* settleById(pool, taskId, context);
-    if (!isGraded(task)) record.counts.open -= 1;
-    entries.delete(KEYS.task(key, taskId));
-    yield* dequeue(pool, task.queue, task.slot);
-    savePool(pool);
+    yield* dropTask(pool, taskId, task, true, context);
+    forgetGrades(pool, task);
   }
   yield* forgetExpired(pool);
 }

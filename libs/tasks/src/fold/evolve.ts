@@ -8,7 +8,9 @@ import {
 } from '#formats';
 import type { EventContext, EventCounts } from '../event-context';
 import { advance } from '../life/advance';
+import { isAnotherTask } from '../life/selecting';
 import type { Task } from '../life/task';
+import { noteMissingId, noteReusedId } from '../monitoring/task-ids';
 import type { Step } from '../storage/entries';
 import { findTask, type Pool } from '../storage/pool';
 import { inPool, PoolFailure } from '../storage/pool-failure';
@@ -20,7 +22,7 @@ import { readClock, stampOf } from './ledger-time';
 import { resetModel, retireModel } from './models';
 import { addPool, deletePool, isSetAside, type Partition, wakePool } from './partition';
 import { restamp } from './restamping';
-import { expire, makeRoomForLiveTasks, nextExpiry, openTask, promoteEarlyTask } from './retention';
+import { dropTask, expire, makeRoomForLiveTasks, nextExpiry, openTask, promoteEarlyTask } from './retention';
 import { markOverdue, nextOverdue } from './review-queue';
 import { nextSettlement, settleDueTasks } from './settling';
 
@@ -80,7 +82,7 @@ function* passDeadlines(partition: Partition, context: EventContext): Step {
   function* pass(pool: Pool): Step {
     yield* settleDueTasks(pool, context);
     yield* expire(pool, context);
-    yield* markOverdue(pool, context.trustedClock);
+    yield* markOverdue(pool, context);
   }
   let nothingDueUntil = Infinity;
   for (const pool of partition.pools.values()) {
@@ -110,20 +112,29 @@ function* evolvePool(partition: Partition, event: PoolEvent, context: EventConte
 
   if ('taskId' in event) yield* evolveTask(pool, kept, event, context);
   else if (event.type === 'configured') yield* configure(pool, event.settings, context);
+  else if (event.type === 'selectedWithoutId') noteMissingId(pool, context.clock);
   else if (event.type === 'modelReset') resetModel(pool, event.model, context);
   else if (event.type === 'modelRetired') retireModel(pool, event.model, context);
   yield* expire(pool, context);
   partition.nothingDueUntil = Math.min(partition.nothingDueUntil, nextDueIn(pool));
 }
 
-function* evolveTask(pool: Pool, kept: Task | undefined, event: TaskEvent, context: EventContext): Step {
+function* evolveTask(pool: Pool, found: Task | undefined, event: TaskEvent, context: EventContext): Step {
+  const { taskId } = event;
+  const isSuperseded =
+    found && event.type === 'selected' && isAnotherTask(found, event, pool.record.settings);
+  const [kept, predecessor] = isSuperseded ? [undefined, found] : [found];
+  if (predecessor) {
+    noteReusedId(pool);
+    // An answer that was accepted, and can no longer be graded, is a hole in the sample.
+    yield* dropTask(pool, taskId, predecessor, predecessor.selection?.abstained !== false, context);
+  }
   const task = kept ?? (yield* openTask(pool, event, context));
   const isFirstPrediction = event.type !== 'graded' && (!kept || task.queue === 'early');
   if (isFirstPrediction && kept) yield* promoteEarlyTask(pool, task, event, context);
   if (isFirstPrediction && !context.imported) pool.record.live.tasksSinceOutcome += 1;
 
-  const facts = advance(task, event, surroundingsOf(pool, context));
-  if (!(yield* applyFacts(pool, event.taskId, task, facts, context))) return;
-  if (event.type === 'selected') yield* markOverdue(pool, context.trustedClock);
+  const facts = advance(task, event, surroundingsOf(pool, context), predecessor);
+  if (!(yield* applyFacts(pool, taskId, task, facts, context))) return;
   if (isFirstPrediction && !context.imported) yield* makeRoomForLiveTasks(pool, context);
 }

@@ -104,13 +104,20 @@ describe('a review', () => {
     expect(listAll(fold, { status: 'review' })).toEqual(['new']);
   });
 
-  test('is overdue once 100 more have been asked for', () => {
-    const fold = sampled().fold(...ids(130).map((id) => served(id, { review: true })));
-    expect(fold.pool().gate).toMatchObject({
-      pendingReviews: 130,
-      overdueReviews: 30,
-      reviewsHaveStopped: true,
-    });
+  test('is not overdue before its time, however many follow it', () => {
+    const fold = sampled({ reviewWithinSeconds: 60 }).fold(
+      ...ids(600).map((id) => served(id, { review: true })),
+    );
+    expect(fold.pool().gate).toMatchObject({ overdueReviews: 0, reviewsHaveStopped: false });
+    expect(fold.settle().pool().gate).toMatchObject({ overdueReviews: 600, reviewsHaveStopped: true });
+  });
+
+  test('that is revised changes the estimate at once, either way', () => {
+    const fold = sampled().fold(served('t', { review: true }), grade('t'));
+    const revised = (correct: boolean, revision: number) =>
+      fold.fold(graded([{ correct, revision }], { taskId: 't' })).pool().gate;
+    expect(revised(false, 1)).toMatchObject({ errorRate: { estimate: 1, reviews: 1 }, doneReviews: 1 });
+    expect(revised(true, 2)).toMatchObject({ errorRate: { estimate: 0, reviews: 1 }, doneReviews: 1 });
   });
 
   test('is asked for once, through retries and escalation', () => {
@@ -127,12 +134,12 @@ test('the selector is given the threshold, from the first setting to the last', 
     servingCodec.decode(fold.stored.get(KEYS.serving('default\tp'))).targetThreshold;
   const fold = sampled({ maxErrorRate: 0.1 });
   expect(threshold(fold)).toBe(1);
-  expect(fold.pool().gate.reason).toMatch(/until 30 selections have been graded/);
+  expect(fold.pool().gate.reason).toMatch(/until 20 selections have been graded/);
   fold.fold(
     configured({ frozen: true }),
     ...ids(40).flatMap((id) => [served(id, { review: true }), grade(id)]),
   );
-  expect(threshold(fold)).toBeCloseTo(0.9, 1);
+  expect(threshold(fold)).toBeCloseTo(0.95, 2);
   expect(fold.pool().gate).toMatchObject({ status: 'holding', threshold: threshold(fold) });
   expect(threshold(fold.fold(configured({ maxErrorRate: null })))).toBe(0);
 });
@@ -151,14 +158,14 @@ test('the state is the same after restarts, and goes with its pool', () => {
       .dump(),
   );
   restarted.fold({ type: 'poolDeleted', tenant: 'default', pool: 'p' });
-  expect(Object.keys(restarted.dump())).toEqual(['catalogue']);
+  expect(Object.keys(restarted.dump())).toEqual(['catalogue', expect.stringMatching(/^target-lost:/)]);
 });
 
 test('a pool with no review sample warns when only its abstentions are graded', () => {
   const warnings = (isGraded: (abstained: boolean, index: number) => boolean) => {
     const events = ids(200).flatMap((id, index) => [
       served(id, { abstained: index % 2 === 0, reviewRate: null }),
-      ...(isGraded(index % 2 === 0, index) ? [grade(id)] : []),
+      ...(isGraded(index % 2 === 0, index) ? [grade(id, index % 5 > 0)] : []),
     ]);
     return new MemoryFold().fold(...events).pool().warnings;
   };

@@ -66,10 +66,10 @@ describe('what an outcome grades', () => {
     ]);
   });
 
-  test('a bare grade is not guessed at when the selections disagree', () => {
+  test('a bare grade is of the answer that was served last', () => {
     const fold = new MemoryFold().fold(selected(THREE, 0), selected(THREE, 2), graded([{ correct: true }]));
-    expect(fold.observations()).toEqual({ a: 0, b: 0, c: 0 });
-    expect(fold.task().outcomes[0].notJoined).toMatch(/different answers/);
+    expect(fold.observations()).toEqual({ a: 0, b: 0, c: 1 });
+    expect(fold.task().selection).toMatchObject({ model: 'c', disputed: true });
   });
 
   test('a selection that differs after the grade does not take the grade away', () => {

@@ -3,7 +3,7 @@ import type { EventContext } from '../event-context';
 import { stopWatching } from '../monitoring/drift';
 import { historyKeys } from '../monitoring/history';
 import { dropWindow } from '../monitoring/window';
-import { type Pool, saveLearning, saveScores } from '../storage/pool';
+import { type Pool, saveBehaviour, saveLearning, saveScores } from '../storage/pool';
 import type { ModelRecord } from '../storage/pool-record';
 
 const MODELS_PER_POOL = 256;
@@ -70,6 +70,7 @@ function dropModel(pool: Pool, name: string, heirs: string[], { position }: Even
   forget(pool.learners, name);
   stopWatching(pool, name);
   pool.model.stopAsking(name);
+  if (pool.behaviour.tasks > 0) saveBehaviour(pool);
   if (pool.cascade.isInUse) pool.cascade.save();
   saveLearning(pool, position);
 }

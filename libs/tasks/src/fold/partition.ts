@@ -1,14 +1,18 @@
 import { z } from 'zod';
-import { initialLearners, newDriftDetector } from '#core';
+import { hasErrorTarget, initialLearners, newBehaviourWatch, newDriftDetector } from '#core';
 import { byName, count, entryCodec, poolKey, type PoolName } from '#formats';
 import type { EventContext } from '../event-context';
 import { startWatching } from '../monitoring/drift';
 import { windowKeys } from '../monitoring/window';
+import { behaviourCodec } from '../storage/behaviour';
 import { CascadeEntries } from '../storage/cascade';
+import { daysCodec } from '../storage/days';
 import { detectorsCodec } from '../storage/drift';
 import { type Entries, load, type Step } from '../storage/entries';
+import { gradersCodec, noGraders } from '../storage/graders';
 import { KEYS } from '../storage/keys';
 import { learnersCodec } from '../storage/learners';
+import { hasLostTarget, markLostTarget } from '../storage/lost-targets';
 import { type Pool, poolOf, saveLearning } from '../storage/pool';
 import { failureIn } from '../storage/pool-failure';
 import { newPoolRecord, poolCodec } from '../storage/pool-record';
@@ -19,6 +23,7 @@ import { erasedIdsCodec, nextTombstoneExpiry, type TombstonePages } from '../sto
 import { CLOCK_TOLERANCE_MS, doubtEndOf, type LedgerTime, stampOf } from './ledger-time';
 import { retireModel } from './models';
 import { dropAllTasks } from './retention';
+import { nextOverdue } from './review-queue';
 import { nextSettlement } from './settling';
 
 const POOLS_PER_TENANT = 4096;
@@ -83,6 +88,9 @@ export function* loadPools(entries: Entries, keys: string[]): Step<Pool[]> {
       KEYS.drift(key),
       KEYS.alarms(key),
       KEYS.reviews(key),
+      KEYS.graders(key),
+      KEYS.behaviour(key),
+      KEYS.days(key),
       KEYS.erased(key),
       ...CascadeEntries.keysOf(key),
     ]),
@@ -101,6 +109,9 @@ export function* loadPools(entries: Entries, keys: string[]): Step<Pool[]> {
         entries,
         detectors: entries.get(KEYS.drift(key), detectorsCodec),
         reviews: entries.find(KEYS.reviews(key), reviewsCodec) ?? initialReviews(),
+        graders: entries.find(KEYS.graders(key), gradersCodec) ?? noGraders(),
+        behaviour: entries.find(KEYS.behaviour(key), behaviourCodec) ?? newBehaviourWatch(),
+        days: entries.find(KEYS.days(key), daysCodec) ?? [],
         hasErasedIds: entries.find(KEYS.erased(key), erasedIdsCodec) !== undefined,
       });
       pool.cascade.fill();
@@ -163,7 +174,8 @@ export function nextDeadline(partition: Partition): number {
   // Only another reading can end a doubt about the clock.
   let deadline = progress.ahead ? doubtEndOf(progress) : nextTombstoneExpiry(partition);
   if (progress.behind) deadline = stampOf(progress) + CLOCK_TOLERANCE_MS;
-  for (const pool of pools.values()) deadline = Math.min(deadline, nextSettlement(pool));
+  for (const pool of pools.values())
+    deadline = Math.min(deadline, nextSettlement(pool), progress.ahead ? Infinity : nextOverdue(pool));
   return deadline;
 }
 
@@ -205,9 +217,13 @@ export function* addPool(
     learners: initialLearners(),
     detectors: { live: newDriftDetector(), imported: newDriftDetector() },
     reviews: initialReviews(),
+    graders: noGraders(),
+    behaviour: newBehaviourWatch(),
+    days: [],
     entries,
   });
   pool.record.isDormant = hasName(catalogue.deleted, pool.key);
+  pool.record.hasLostTarget = yield* hasLostTarget(entries, pool.key);
   pools.set(pool.key, pool);
   catalogue.pools.push(pool.key);
   startWatching(pool);
@@ -227,10 +243,14 @@ function* removePool({ catalogue, pools, entries }: Partition, pool: Pool, conte
     KEYS.drift,
     KEYS.alarms,
     KEYS.reviews,
+    KEYS.graders,
+    KEYS.behaviour,
+    KEYS.days,
     KEYS.erased,
   ])
     entries.delete(key(pool.key));
   for (const key of Object.values(pool.byWorkload).flatMap((each) => each.keys())) entries.delete(key);
+  for (const day of pool.days) entries.delete(KEYS.day(pool.key, day));
   pools.delete(pool.key);
   catalogue.pools.splice(catalogue.pools.indexOf(pool.key), 1);
   entries.put(KEYS.catalogue, catalogue, catalogueCodec);
@@ -244,11 +264,23 @@ function removeSetAsidePool({ catalogue, progress, entries }: Partition, key: st
   entries.put(KEYS.catalogue, catalogue, catalogueCodec);
 }
 
+/** A pool whose settings cannot be read may have had one. */
+function* mayHaveTarget({ entries, pools }: Partition, key: string): Step<boolean> {
+  yield* load(entries, [KEYS.pool(key)]);
+  try {
+    const settings = (pools.get(key)?.record ?? entries.find(KEYS.pool(key), poolCodec))?.settings;
+    return settings !== undefined && hasErrorTarget(settings);
+  } catch {
+    return true;
+  }
+}
+
 export function* deletePool(partition: Partition, key: string, context: EventContext): Step {
   const pool = partition.pools.get(key);
+  if (!pool && !isSetAside(partition.progress, key)) return;
+  if (yield* mayHaveTarget(partition, key)) markLostTarget(partition.entries, key);
   if (pool) yield* removePool(partition, pool, context);
-  else if (isSetAside(partition.progress, key)) removeSetAsidePool(partition, key);
-  else return;
+  else removeSetAsidePool(partition, key);
   rememberDeletion(partition, key);
 }
 

@@ -1,5 +1,5 @@
 import { decodeEvent, encodeEvent, type LedgerEvent } from '#formats';
-import { graded, MemoryFold, predicted, selected } from '../testing/memory-fold';
+import { graded, MemoryFold, predicted } from '../testing/memory-fold';
 
 const throughLedger = (event: LedgerEvent) => decodeEvent(encodeEvent(event)) as LedgerEvent;
 
@@ -45,7 +45,7 @@ test('a repeat is a duplicate whatever the order of its signals, and other signa
 });
 
 test('a cost may come with either copy of a prediction, and a second cost is a conflict', () => {
-  const costing = (cost?: number) => selected([['a', 0.5, 'A', { cost }]], 0);
+  const costing = (cost?: number) => predicted([['a', 0.5, 'A', { cost }]]);
   const fold = new MemoryFold().fold(costing()).fold(costing(2)).restart().fold(costing(), costing(3));
   expect(fold.task()).toMatchObject({ predictions: [{ cost: 2 }], conflicts: [{ cost: 3 }] });
 });

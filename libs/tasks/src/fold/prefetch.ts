@@ -32,6 +32,7 @@ export function* prefetch({ entries, pools, progress }: Partition, batch: readon
   const arrivals = new Map<Pool, number>();
   for (const pool of tasks.values()) if (pool) arrivals.set(pool, (arrivals.get(pool) ?? 0) + 1);
   const ends = [...arrivals].flatMap(([pool, count]) => endPagesOf(pool, count));
+  for (const { key, days } of arrivals.keys()) ends.push(...days.slice(-1).map((day) => KEYS.day(key, day)));
   yield* load(entries, [...tasks.keys(), ...ends, ...erasures]);
 
   const pages = new Set<string>();
@@ -41,6 +42,7 @@ export function* prefetch({ entries, pools, progress }: Partition, batch: readon
       if (!task || task.phase === 'settled') continue;
       pages.add(pageKeyOf(pool, task.queue, task.slot));
       if (task.unsettledSlot !== null) pages.add(pageKeyOf(pool, 'unsettled', task.unsettledSlot));
+      if (task.opinionSlot !== null) pages.add(pageKeyOf(pool, 'opinion', task.opinionSlot));
       if (task.reviewSlot !== null) pages.add(pageKeyOf(pool, 'review', task.reviewSlot));
     } catch {
       // `evolve` meets the same damage, and reports it at the right offset.

@@ -13,7 +13,7 @@ export interface Commons {
 
 /**
  * `sources` are the old partitions from which the new one may get pools, and the time is taken from the first. Of those
- * that pass on their counts, each must do so to one new partition only. A tombstone names no pool, so all are kept.
+ * that pass on their counts, each must do so to one new partition only. Tombstones and lost targets name no pool, so all are kept.
  */
 export function mergeCommons(
   sources: (Commons & { passesCounts: boolean })[],
@@ -22,6 +22,9 @@ export function mergeCommons(
   const catalogue: Catalogue = { pools: [], droppedEvents: new Map(), deleted: [] };
   const { clock, ahead, behind } = sources.at(0)?.progress ?? initialProgress();
   const progress: Progress = { ...initialProgress(), clock, ahead, behind };
+  const lostTargets = sources.flatMap(({ stored }) =>
+    [...stored].filter(([key]) => key.startsWith(KEYS.lostTarget(''))),
+  );
   const tombstones = new Map<string, number>();
   for (const source of sources) {
     const [store, entries] = [new EntryMap(source.stored), new Entries()];
@@ -36,7 +39,7 @@ export function mergeCommons(
     for (const [tenant, count] of droppedEvents)
       catalogue.droppedEvents.set(tenant, count + (catalogue.droppedEvents.get(tenant) ?? 0));
   }
-  const [store, entries] = [new EntryMap(), new Entries()];
+  const [store, entries] = [new EntryMap(new Map(lostTargets)), new Entries()];
   entries.put(KEYS.catalogue, catalogue, catalogueCodec);
   for (const [hashed, at] of [...tombstones].sort((a, b) => a[1] - b[1]))
     store.run(entries, addTombstone({ entries, progress }, hashed, at));

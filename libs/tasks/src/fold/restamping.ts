@@ -1,11 +1,13 @@
 // When the ledger's time goes back, whatever was stamped by the wrong clock takes the present time instead.
 import { alarmsOf } from '../monitoring/drift';
 import { historyKeys, pointCodec } from '../monitoring/history';
+import { dayOf } from '../storage/days';
 import { alarmsCodec } from '../storage/drift';
 import { load, PAUSE, type Step } from '../storage/entries';
 import { KEYS } from '../storage/keys';
 import { findTask, type Pool, savePool, saveReviews, saveTask } from '../storage/pool';
 import { type QueueName, restampQueue } from '../storage/queues';
+import { restampDays } from './daily-counts';
 
 /** Returns whether any was in the future. */
 function cap<Field extends string>(
@@ -23,11 +25,15 @@ export function* restamp(pool: Pool, now: number): Step {
   for (const queue of Object.keys(record.queues) as QueueName[]) {
     for (const taskId of yield* restampQueue(pool, queue, now)) {
       const task = (yield* findTask(pool, taskId))!;
-      if (cap(now, task, 'openedAt')) saveTask(pool, taskId, task);
+      cap(now, task, 'openedAt');
+      cap(dayOf(now) - dayOf(task.openedAt), task, 'countedAfterDays');
+      saveTask(pool, taskId, task);
       yield PAUSE;
     }
   }
+  yield* restampDays(pool, now);
   cap(now, record.settling, 'outOfOrderAt');
+  cap(now, record, 'withoutIdAt');
   cap(now, record.live, 'lastOutcomeAt');
   for (const [name, model] of record.models) {
     cap(now, model, 'lastOutcomeAt', 'lastDriftAt');

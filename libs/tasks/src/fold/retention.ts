@@ -2,10 +2,11 @@
 import { LIMITS } from '#core/schema';
 import type { TaskEvent } from '#formats';
 import type { EventContext } from '../event-context';
-import { newTask, type Task, TASK_QUEUES, type TaskQueue } from '../life/task';
+import { isGraded, newTask, type Task, TASK_QUEUES, type TaskQueue } from '../life/task';
+import { countMatch } from '../monitoring/graders';
 import type { Step } from '../storage/entries';
 import { KEYS } from '../storage/keys';
-import { type Pool, savePool } from '../storage/pool';
+import { findTask, type Pool, savePool } from '../storage/pool';
 import {
   dequeue,
   dropQueue,
@@ -14,8 +15,9 @@ import {
   queuedOf,
   type QueueName,
   taskIdsIn,
+  unlist,
 } from '../storage/queues';
-import { missReview } from './review-queue';
+import { stopWaiting } from './review-queue';
 import { settleById } from './settling';
 
 /** An import sends a request of predictions and then its outcomes, so a request's worth of tasks always has room. */
@@ -37,6 +39,7 @@ export function* openTask(pool: Pool, event: TaskEvent, { clock }: EventContext)
 /** A task that an outcome opened moves in among the others with its first prediction. */
 export function* promoteEarlyTask(pool: Pool, task: Task, event: TaskEvent, { clock }: EventContext): Step {
   yield* dequeue(pool, 'early', task.slot);
+  countMatch(pool, task);
   task.queue = queueFor(event);
   task.slot = yield* enqueue(pool, task.queue, queuedOf(event.taskId, task, clock));
 }
@@ -78,8 +81,9 @@ export function* makeRoomForLiveTasks(pool: Pool, context: EventContext): Step {
 
 function* dropOldest(pool: Pool, queue: TaskQueue, context: EventContext): Step {
   const { counts, queues } = pool.record;
-  const { taskId, status, awaitsReview } = yield* oldestIn(pool, queue);
-  if (awaitsReview) yield* missReview(pool, taskId);
+  const { taskId, status, awaitsReview, awaitsOpinion } = yield* oldestIn(pool, queue);
+  if (awaitsReview || awaitsOpinion)
+    yield* stopWaiting(pool, taskId, (yield* findTask(pool, taskId))!, false, context);
   if (status === 'unsettled') yield* settleById(pool, taskId, context);
   if (status === 'open') {
     counts.open -= 1;
@@ -87,7 +91,23 @@ function* dropOldest(pool: Pool, queue: TaskQueue, context: EventContext): Step 
     context.eventCounts.expired += 1;
   }
   pool.entries.delete(KEYS.task(pool.key, taskId));
-  yield* dequeue(pool, queue, queues[queue].first);
+  yield* unlist(pool, queue, queues[queue].first);
+  savePool(pool);
+}
+
+/** Lets a task go before its time. If that `isMoot`, a review that it waits for does not count as missed. */
+export function* dropTask(
+  pool: Pool,
+  taskId: string,
+  task: Task,
+  isMoot: boolean,
+  context: EventContext,
+): Step {
+  yield* stopWaiting(pool, taskId, task, isMoot, context);
+  if (task.phase === 'unsettled') yield* settleById(pool, taskId, context);
+  if (!isGraded(task)) pool.record.counts.open -= 1;
+  pool.entries.delete(KEYS.task(pool.key, taskId));
+  yield* unlist(pool, task.queue, task.slot);
   savePool(pool);
 }
 

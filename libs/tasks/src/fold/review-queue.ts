@@ -1,21 +1,15 @@
-// The tasks that wait for a review, oldest first, and the count of those that are overdue.
-import { MAX_WORKLOADS, useItem } from '#core';
+// The tasks that wait for a review or a second opinion, oldest first, and the count of those that are overdue.
+import type { EventContext } from '../event-context';
 import type { Task } from '../life/task';
-import type { Step } from '../storage/entries';
+import { load, PAUSE, type Step } from '../storage/entries';
+import { KEYS } from '../storage/keys';
 import { findTask, type Pool, saveReviews } from '../storage/pool';
-import { dequeue, enqueue, queuedOf, tasksIn } from '../storage/queues';
-import { newWorkloadReviews, type WorkloadReviews } from '../storage/reviews';
+import { dequeue, enqueue, queuedOf, slotsOf } from '../storage/queues';
+import { countOnDay } from './daily-counts';
+import { gateSaver } from './gating';
 
-const OVERDUE_AFTER_MS = 86_400_000;
-const OVERDUE_AFTER_LATER_REVIEWS = 100;
-
-/** The record of the task's workload, which is about to change. It is made if need be. */
-export function useWorkloadReviews({ reviews }: Pool, { workload }: Task): WorkloadReviews {
-  const room = { now: reviews.gate.selections, limit: MAX_WORKLOADS + 1 };
-  const record = useItem(reviews.workloads, workload ?? '', room, newWorkloadReviews);
-  record.revision += 1;
-  return record;
-}
+/** It bounds the work of one event. The next events go on. */
+const SLOTS_PASSED_TOGETHER = 256;
 
 function addToWorkload(
   { reviews }: Pool,
@@ -23,21 +17,35 @@ function addToWorkload(
   count: 'pending' | 'overdue',
   change: 1 | -1,
 ): void {
-  const record = reviews.workloads.get(workload ?? '');
+  const record = reviews.gate.workloads.get(workload ?? '');
   if (!record) return;
   // The workload may have made room for another since the review was asked for, and have come back.
   record[count] = Math.max(0, record[count] + change);
   record.revision += 1;
 }
 
+function wait(
+  pool: Pool,
+  queue: 'review' | 'opinion',
+  taskId: string,
+  task: Task,
+  clock: number,
+): Step<number> {
+  return enqueue(pool, queue, { ...queuedOf(taskId, task, clock), workload: task.workload });
+}
+
 export function* askForReview(pool: Pool, taskId: string, task: Task, clock: number): Step {
-  const slot = yield* enqueue(pool, 'review', queuedOf(taskId, task, clock));
-  task.reviewSlot = slot;
-  if (slot === pool.reviews.overdueUntil) pool.reviews.nextAskedAt = clock;
+  task.reviewSlot = yield* wait(pool, 'review', taskId, task, clock);
+  if (task.reviewSlot === pool.reviews.overdueUntil) pool.reviews.nextAskedAt = clock;
   addToWorkload(pool, task, 'pending', 1);
 }
 
-export function* closeReview(pool: Pool, task: Task): Step {
+export function* completeReview(pool: Pool, task: Task): Step {
+  if (task.reviewSlot! < pool.reviews.overdueUntil) yield* countOnDay(pool, task, { overdue: 1 }, -1);
+  yield* closeReview(pool, task);
+}
+
+function* closeReview(pool: Pool, task: Task): Step {
   const slot = task.reviewSlot!;
   task.reviewSlot = null;
   yield* dequeue(pool, 'review', slot);
@@ -47,34 +55,71 @@ export function* closeReview(pool: Pool, task: Task): Step {
   addToWorkload(pool, task, 'overdue', -1);
 }
 
-/** For a task that is let go while it still waits. */
-export function* missReview(pool: Pool, taskId: string): Step {
-  yield* closeReview(pool, (yield* findTask(pool, taskId))!);
-  pool.reviews.missed += 1;
+export function* setOpinionNeeded(
+  pool: Pool,
+  taskId: string,
+  task: Task,
+  isNeeded: boolean,
+  clock: number,
+): Step {
+  if (isNeeded) task.opinionSlot ??= yield* wait(pool, 'opinion', taskId, task, clock);
+  else if (task.opinionSlot !== null) {
+    yield* dequeue(pool, 'opinion', task.opinionSlot);
+    task.opinionSlot = null;
+  }
+}
+
+function* tellUnreviewed(pool: Pool, task: Task, isMoot: boolean, context: EventContext): Step {
+  yield* countOnDay(pool, task, isMoot ? { asked: -1 } : { overdue: 1 });
+  const saveGate = gateSaver(pool, task.workload);
+  pool.model.apply(task, { type: 'unreviewed', isMoot });
+  saveGate(context);
+}
+
+/** For a task that is let go while it may still wait. If that `isMoot`, the reviewers are not to blame. */
+export function* stopWaiting(
+  pool: Pool,
+  taskId: string,
+  task: Task,
+  isMoot: boolean,
+  context: EventContext,
+): Step {
+  yield* setOpinionNeeded(pool, taskId, task, false, context.clock);
+  if (task.reviewSlot === null) return;
+  if (task.reviewSlot >= pool.reviews.overdueUntil) yield* tellUnreviewed(pool, task, isMoot, context);
+  yield* closeReview(pool, task);
+  pool.reviews.missed += Number(!isMoot);
   saveReviews(pool);
 }
 
-/** No review becomes overdue by its age up to this time. */
-export function nextOverdue({ record, reviews }: Pool): number {
-  return reviews.overdueUntil < record.queues.review.next ? reviews.nextAskedAt + OVERDUE_AFTER_MS : Infinity;
+/** No review becomes overdue up to this time. */
+export function nextOverdue({ record: { queues, settings }, reviews }: Pool): number {
+  const mayWait = queues.review.size > reviews.overdue;
+  return mayWait ? reviews.nextAskedAt + 1000 * settings.reviewWithinSeconds : Infinity;
 }
 
-export function* markOverdue(pool: Pool, clock: number): Step {
-  const { reviews } = pool;
-  const { first, next } = pool.record.queues.review;
-  const isPassed = (): boolean => next - reviews.overdueUntil > OVERDUE_AFTER_LATER_REVIEWS;
-  if (nextOverdue(pool) >= clock && !isPassed()) return;
-  for (
-    reviews.overdueUntil = Math.max(first, reviews.overdueUntil);
-    reviews.overdueUntil < next;
-    reviews.overdueUntil++
-  ) {
-    const [waiting] = yield* tasksIn(pool, 'review', reviews.overdueUntil, reviews.overdueUntil + 1);
-    if (!waiting) continue;
-    reviews.nextAskedAt = waiting.at;
-    if (nextOverdue(pool) >= clock && !isPassed()) break;
-    reviews.overdue += 1;
-    addToWorkload(pool, (yield* findTask(pool, waiting.taskId))!, 'overdue', 1);
+export function* markOverdue(pool: Pool, context: EventContext): Step {
+  const { key, entries, record, reviews } = pool;
+  if (nextOverdue(pool) >= context.trustedClock) return;
+  const { first, next } = record.queues.review;
+  const start = (reviews.overdueUntil = Math.max(first, reviews.overdueUntil));
+  const slots = yield* slotsOf(pool, 'review', start, Math.min(next, start + SLOTS_PASSED_TOGETHER));
+  const dueBefore = context.trustedClock - 1000 * record.settings.reviewWithinSeconds;
+  yield* load(
+    entries,
+    slots.flatMap((waiting) => (waiting && waiting.at < dueBefore ? KEYS.task(key, waiting.taskId) : [])),
+  );
+  for (const waiting of slots) {
+    if (waiting) {
+      reviews.nextAskedAt = waiting.at;
+      if (waiting.at >= dueBefore) break;
+      const task = (yield* findTask(pool, waiting.taskId))!;
+      reviews.overdue += 1;
+      addToWorkload(pool, task, 'overdue', 1);
+      yield* tellUnreviewed(pool, task, false, context);
+      yield PAUSE;
+    }
+    reviews.overdueUntil += 1;
   }
   saveReviews(pool);
 }

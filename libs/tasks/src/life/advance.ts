@@ -3,32 +3,36 @@ import type { TaskEvent } from '#formats';
 import type { Facts, Surroundings } from './facts';
 import { gradesOf } from './grading';
 import { join } from './joining';
-import { recordGrades, recordPredictions, recordSelection } from './recording';
-import { isGraded, type Task } from './task';
+import { judgementOf } from './judgement';
+import { recordGrades, recordPredictions } from './recording';
+import { recordSelection } from './selecting';
+import type { Task } from './task';
 
-function record(task: Task, event: TaskEvent, pool: Surroundings): Facts {
+function record(task: Task, event: TaskEvent, pool: Surroundings, predecessor?: Task): Facts {
   if (event.type === 'predicted') return recordPredictions(task, event, pool);
-  return event.type === 'selected' ? recordSelection(task, event, pool) : recordGrades(task, event);
+  if (event.type === 'graded') return recordGrades(task, event, pool);
+  return recordSelection(task, event, pool, predecessor);
 }
 
-/** Says nothing until the selected answer has a grade, or once it has said so. */
-function* review(task: Task): Facts {
-  const { selection, predictions } = task;
-  if (!isGraded(task) || !selection || selection.isGradeCounted) return;
-  const grade = gradesOf(task)[predictions.findIndex(({ model }) => model === selection.model)];
-  if (!grade) return;
-  selection.isGradeCounted = true;
-  yield { type: 'reviewed', correct: grade.correct };
-}
-
-export function* advance(task: Task, event: TaskEvent, pool: Surroundings): Facts {
+/** `predecessor` is the task that had the id until this event. */
+export function* advance(task: Task, event: TaskEvent, pool: Surroundings, predecessor?: Task): Facts {
+  const before = judgementOf(task, pool.record.settings);
   let isNews = false;
-  for (const fact of record(task, event, pool)) {
+  for (const fact of record(task, event, pool, predecessor)) {
     isNews ||= fact.type !== 'repeated';
     yield fact;
   }
-  if (!isNews) return;
+  if (!isNews || task.grades.length === 0) return;
+  const now = judgementOf(task, pool.record.settings);
   // An import sends all of a task's predictions before its outcomes.
-  yield* join(task, pool, event.type === 'graded' && pool.imported);
-  yield* review(task);
+  const isKnownComplete = event.type === 'graded' && pool.imported;
+  // The gate can take a verdict back and the learners cannot, so they wait for the second opinion.
+  if (!now.needsOpinion) yield* join(task, gradesOf(task, now.opinions), pool, isKnownComplete);
+  const { selection } = task;
+  const replaced = selection?.isGradeCounted ? before.verdict : null;
+  if (selection && now.verdict !== null && now.verdict !== replaced) {
+    selection.isGradeCounted = true;
+    yield { type: 'reviewed', correct: now.verdict, replaced };
+  }
+  yield { type: 'judged', before, now };
 }

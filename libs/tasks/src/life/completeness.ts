@@ -30,7 +30,8 @@ export function looksComplete(task: Task, { record, clock }: Surroundings, isAll
   if (task.selection) return true;
   const present = new Set<string>();
   for (const { model } of task.predictions) present.add(model);
-  if (task.grades.some(({ model }) => model !== null && !present.has(model))) return false;
+  if (task.grades.some(({ model, isAdvisory }) => !isAdvisory && model !== null && !present.has(model)))
+    return false;
   if (task.sentTogether && !isOutOfOrder(record, clock)) return true;
   return isAllGraded && hasExpectedModels(record, present);
 }

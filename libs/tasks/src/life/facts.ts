@@ -1,7 +1,8 @@
 // What a task's state machine reads and says. It changes nothing but its own task.
 import type * as core from '#core';
 import type { PoolRecord } from '../storage/pool-record';
-import type { StoredPrediction, StoredSelection } from './task';
+import type { Judgement } from './judgement';
+import type { StoredGrade, StoredPrediction, StoredSelection } from './task';
 
 /** The pool as it stands. Each fact is applied before the machine goes on, so it shows here at once. */
 export interface Surroundings {
@@ -34,6 +35,9 @@ export interface Settled extends core.Settled {
 /** These concern only the pool's counts. */
 export type Note =
   | { readonly type: 'predicted'; readonly prediction: StoredPrediction }
+  /** A source has given a grade that it had not given before. */
+  | { readonly type: 'gradeGiven'; readonly grade: StoredGrade }
+  | { readonly type: 'judged'; readonly before: Judgement; readonly now: Judgement }
   /** The task has changed in a way that the pool need not count. */
   | { readonly type: 'amended' }
   /** In turn: it changed nothing; it lost to an earlier one; it had no room. */

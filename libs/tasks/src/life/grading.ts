@@ -1,22 +1,27 @@
-// Puts a task's stored grades to its predictions, and says why one of them has graded nothing.
-import { type Evidence, type ResolvedGrade, resolveGrades } from '#core';
+// Puts a task's stored grades to its predictions: each source's by themselves, and then the reviewers' by majority.
+import { type Evidence, groupBy, type ResolvedGrade, resolveGrades } from '#core';
 import { DIGEST_LENGTH } from '#formats';
-import { kindOf, type StoredGrade, type StoredSelection, type Task } from './task';
+import { isPrediction, kindOf, type StoredGrade, type Task } from './task';
+
+type Given = Pick<StoredGrade, 'model' | 'answer' | 'otherAnswers' | 'correct'>;
+/** Parallel to the task's predictions. */
+export type Grades = (ResolvedGrade | null)[];
+
+/** All that one source has said of a task. */
+export interface Opinion {
+  readonly source: string | null;
+  readonly isAdvisory: boolean;
+  readonly grades: Grades;
+}
 
 /** Digests under different keys say nothing about each other. */
 function comparable(a: string | null, b: string | null): boolean {
   return a !== null && b !== null && a.slice(0, -DIGEST_LENGTH) === b.slice(0, -DIGEST_LENGTH);
 }
 
-/** Nobody can tell which of two differing selections a grade means, unless it came before the second. */
-function gradableSelection({ selection }: Task): StoredSelection | undefined {
-  return selection && (!selection.disputed || selection.gradedUndisputed) ? selection : undefined;
-}
-
-function evidenceOf(task: Task, grades: readonly StoredGrade[]): Evidence {
+function resolve({ predictions, selection }: Task, grades: readonly Given[]): Grades {
   const byModel = new Map<string, boolean>();
   const evidence: Evidence = { byModel };
-  const selection = gradableSelection(task);
   for (const { model, answer: correctAnswer, otherAnswers, correct } of grades) {
     if (model !== null) byModel.set(model, correct === true);
     else if (correctAnswer !== null) {
@@ -28,28 +33,72 @@ function evidenceOf(task: Task, grades: readonly StoredGrade[]): Evidence {
       evidence.selection = { model: selection.model, answer: selection.answer, correct };
     }
   }
-  return evidence;
+  return resolveGrades(predictions, evidence);
+}
+
+/** In the order of each source's first grade. */
+export function opinionsOf(task: Task): Opinion[] {
+  return [...groupBy(task.grades, ({ source }) => source)].map(([source, given]) => {
+    const own = given.filter(({ isAdvisory }) => !isAdvisory);
+    return { source, isAdvisory: own.length === 0, grades: resolve(task, own.length === 0 ? given : own) };
+  });
+}
+
+export const isDirect = (grade: ResolvedGrade | null): grade is ResolvedGrade =>
+  grade !== null && grade.by !== 'equalAnswer';
+
+/** The grades that count for one prediction. An inherited one counts only where nobody has graded it directly. */
+export function votesOn(opinions: readonly Opinion[], index: number): ResolvedGrade[] {
+  const votes = opinions.flatMap(({ isAdvisory, grades }) => (isAdvisory ? [] : (grades[index] ?? [])));
+  return votes.some(isDirect) ? votes.filter(isDirect) : votes;
+}
+
+/** Null for a tie. */
+export function majorityOf(votes: readonly ResolvedGrade[]): ResolvedGrade | null {
+  const lead = votes.reduce((sum, { correct }) => sum + (correct ? 1 : -1), 0);
+  return lead === 0 ? null : votes.find(({ correct }) => correct === lead > 0)!;
 }
 
 /** Each prediction's grade as the task now stands. */
-export function gradesOf(task: Task): (ResolvedGrade | null)[] {
-  return resolveGrades(task.predictions, evidenceOf(task, task.grades));
+export function gradesOf(task: Task, opinions: readonly Opinion[] = opinionsOf(task)): Grades {
+  if (opinions.length === 1 && !opinions[0].isAdvisory) return opinions[0].grades;
+  return task.predictions.map((_, index) => majorityOf(votesOn(opinions, index)));
+}
+
+export function selectedIndexOf({ predictions, selection }: Task): number {
+  return selection ? predictions.findIndex(({ model }) => model === selection.model) : -1;
+}
+
+/**
+ * The reviewers' votes on the selected answer. A grade that lost to an earlier one of its source votes too, until that
+ * is revised: two people may share a name, or send none.
+ */
+export function votesOnSelection(task: Task, opinions: readonly Opinion[]): ResolvedGrade[] {
+  const index = selectedIndexOf(task);
+  if (index < 0) return [];
+  const votes = votesOn(opinions, index);
+  for (const conflict of task.conflicts) {
+    const isVoid = ({ source, revision, isAdvisory }: StoredGrade): boolean =>
+      source === conflict.source && (isAdvisory || revision > conflict.revision);
+    const vote = isPrediction(conflict) || task.grades.some(isVoid) ? null : resolve(task, [conflict])[index];
+    if (isDirect(vote) && !votes.every(({ correct }) => correct === vote.correct)) votes.push(vote);
+  }
+  return votes;
 }
 
 export function whyNotJoined(task: Task, grade: StoredGrade): string | null {
-  const { predictions, selection } = task;
-  if (resolveGrades(predictions, evidenceOf(task, [grade])).some((resolved) => resolved)) return null;
+  if (grade.isAdvisory) return 'Its source is advisory.';
+  if (resolve(task, [grade]).some((resolved) => resolved)) return null;
   switch (kindOf(grade)) {
     case 'model':
       return 'This model has no prediction yet.';
     case 'correctAnswer':
-      return predictions.some(({ answer }) => answer !== null)
+      return task.predictions.some(({ answer }) => answer !== null)
         ? 'The answers were digested under a different secret, or by a release without this match rule, so they cannot be compared.'
         : 'No prediction with an answer has come yet.';
     case 'selection':
-      if (!selection) return 'No selection has been recorded yet.';
-      return selection.disputed
-        ? 'The recorded selections chose different answers. Grade a model, or give the correct answer.'
-        : 'The selected answer lost to an earlier prediction of the same model.';
+      return task.selection
+        ? 'The selected answer lost to an earlier prediction of the same model.'
+        : 'No selection has been recorded yet.';
   }
 }

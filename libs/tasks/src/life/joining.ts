@@ -3,7 +3,7 @@ import { type Paid, type TrainingExample, trainingExample } from '#core';
 import { looksComplete } from './completeness';
 import type { Facts, Graded, Surroundings } from './facts';
 import { fixCandidates, forecastUnsettled } from './forecasts';
-import { gradesOf } from './grading';
+import { gradesOf, type Grades as ResolvedGrades, selectedIndexOf } from './grading';
 import { hasFixedCandidates, isGraded, type StoredPrediction, type Task } from './task';
 
 type Grades = readonly (boolean | null)[];
@@ -57,6 +57,7 @@ function takeNewGrades(task: Task, pool: Surroundings, grades: Grades, isSettled
     type: 'graded',
     isFirst,
     isSettled,
+    isSelectionWrong: grades[selectedIndexOf(task)] === false,
     predictions,
     grades,
     models,
@@ -72,11 +73,12 @@ function* payForHistory(task: Task): Facts {
   if (!task.selection) yield { type: 'paid', for: 'history', calls: callsOf(task, task.predictions) };
 }
 
-export function* join(task: Task, pool: Surroundings, isKnownComplete: boolean): Facts {
-  if (task.grades.length === 0) return;
-  const resolved = gradesOf(task);
-  if (task.selection && resolved.some((grade) => grade?.by === 'selection'))
-    task.selection.gradedUndisputed = true;
+export function* join(
+  task: Task,
+  resolved: ResolvedGrades,
+  pool: Surroundings,
+  isKnownComplete: boolean,
+): Facts {
   const grades = resolved.map((grade) => grade && grade.correct);
   const hasNews = task.predictions.some(({ joined }, index) => !joined && grades[index] !== null);
   if (!hasNews && task.phase !== 'unsettled') return;

@@ -1,31 +1,33 @@
-// Writes predictions, selections and grades on their task. Where two have the same identity, the first one stands.
+// Writes predictions and grades on their task. Where two have the same identity, the first one stands.
 import { compareCodePoints } from '#core';
-import { compareDetails, detailsOf, LIMITS } from '#core/schema';
+import { compareDetails, type Details, detailsOf, isAdvisory, LIMITS } from '#core/schema';
 import { type Digests, digestUnder, type EventOf, type TaskEvent } from '#formats';
 import type { Facts, Note, Surroundings } from './facts';
-import { fixCandidates, forecastAlone } from './forecasts';
-import { callsOf } from './joining';
+import { forecastAlone } from './forecasts';
 import {
   type Answers,
   type Conflict,
   hasFixedCandidates,
-  isGraded,
   type StoredGrade,
   type StoredPrediction,
   type Task,
 } from './task';
 
 const CONFLICTS_PER_TASK = 32;
-/** One for each candidate, the correct answer and the selection, and as many again for models that never come. */
-const GRADES_PER_TASK = 2 * LIMITS.candidatesPerTask + 2;
+/** Enough for four sources to grade every candidate, the selection and the correct answer. */
+const GRADES_PER_TASK = 4 * (LIMITS.candidatesPerTask + 2);
 
 const REPEATED: Note = { type: 'repeated' };
-const AMENDED: Note = { type: 'amended' };
+export const AMENDED: Note = { type: 'amended' };
 const DROPPED: Note = { type: 'dropped' };
 
-type Stated = EventOf<'predicted'>['predictions'][number];
+export type Stated = EventOf<'predicted'>['predictions'][number];
 
-function answerOf({ match }: Task, { digestKey }: TaskEvent, digests: Digests | undefined): string | null {
+export function answerOf(
+  { match }: Task,
+  { digestKey }: TaskEvent,
+  digests: Digests | undefined,
+): string | null {
   return digestUnder(match, digests, digestKey);
 }
 
@@ -50,6 +52,8 @@ function addConflict({ conflicts }: Task, conflict: Conflict): Note {
     haveSameAnswers(known, conflict) &&
     known.confidence === conflict.confidence &&
     known.correct === conflict.correct &&
+    known.source === conflict.source &&
+    known.revision === conflict.revision &&
     compareDetails(known, conflict) === 'same' &&
     compareDetails(conflict, known) === 'same';
   if (conflicts.some(repeats)) return REPEATED;
@@ -57,29 +61,52 @@ function addConflict({ conflicts }: Task, conflict: Conflict): Note {
   return { type: 'conflicted' };
 }
 
+export function predictionConflict(
+  task: Task,
+  lost: Pick<StoredPrediction, 'model' | 'answer' | 'confidence'> & Details,
+): Note {
+  const { model, answer, confidence } = lost;
+  return addConflict(task, {
+    model,
+    answer,
+    confidence,
+    correct: null,
+    revision: 0,
+    source: null,
+    ...detailsOf(lost),
+  });
+}
+
+/** How a prediction that came again relates to the one that stands. */
+export function relationOf(
+  task: Task,
+  event: TaskEvent,
+  earlier: StoredPrediction,
+  stated: Stated,
+): ReturnType<typeof compareDetails> {
+  const isAlike =
+    earlier.confidence === stated.confidence && earlier.answer === answerOf(task, event, stated.answer);
+  return isAlike ? compareDetails(earlier, stated) : 'different';
+}
+
 interface Added {
   note: Note;
   /** The model's prediction. Undefined if the task has no room for it. */
   standing?: StoredPrediction;
-  /** A method would see it as the one that was given. */
-  isSame?: boolean;
 }
 
-function addPrediction(task: Task, event: TaskEvent, stated: Stated): Added {
+export function addPrediction(task: Task, event: TaskEvent, stated: Stated): Added {
   const { predictions } = task;
   const { model, confidence } = stated;
   const answer = answerOf(task, event, stated.answer);
   const details = detailsOf(stated);
-  const earlier = predictions.find((prediction) => prediction.model === model);
-  if (earlier) {
-    const isAlike = earlier.confidence === confidence && earlier.answer === answer;
-    const relation = isAlike ? compareDetails(earlier, details) : 'different';
-    const known = { standing: earlier, isSame: relation !== 'different' };
-    if (relation === 'same') return { ...known, note: REPEATED };
-    if (relation !== 'adding')
-      return { ...known, note: addConflict(task, { model, answer, confidence, correct: null, ...details }) };
-    Object.assign(earlier, details);
-    return { ...known, note: AMENDED };
+  const standing = predictions.find((prediction) => prediction.model === model);
+  if (standing) {
+    const relation = relationOf(task, event, standing, stated);
+    if (relation === 'same') return { standing, note: REPEATED };
+    if (relation !== 'adding') return { standing, note: predictionConflict(task, { ...stated, answer }) };
+    Object.assign(standing, details);
+    return { standing, note: AMENDED };
   }
   if (predictions.length >= LIMITS.candidatesPerTask) return { note: DROPPED };
   const prediction = {
@@ -98,17 +125,15 @@ function addPrediction(task: Task, event: TaskEvent, stated: Stated): Added {
   while (place > 0 && compareCodePoints(predictions[place - 1].model, model) > 0) place--;
   if (place === predictions.length) predictions.push(prediction);
   else predictions.splice(place, 0, prediction);
-  return { note: { type: 'predicted', prediction }, standing: prediction, isSame: true };
-}
-
-function* recordWorkload(task: Task, workload: string | undefined): Facts {
-  if (workload === undefined || task.workload !== null) return;
-  task.workload = workload;
-  yield AMENDED;
+  return { note: { type: 'predicted', prediction }, standing: prediction };
 }
 
 export function* recordPredictions(task: Task, event: EventOf<'predicted'>, pool: Surroundings): Facts {
-  yield* recordWorkload(task, event.workload);
+  // The gate keeps a selection under the workload that it was served for.
+  if (event.workload !== undefined && task.workload === null && !task.gated) {
+    task.workload = event.workload;
+    yield AMENDED;
+  }
   const before = task.predictions.length;
   for (const stated of event.predictions) {
     const { note, standing } = addPrediction(task, event, stated);
@@ -120,109 +145,46 @@ export function* recordPredictions(task: Task, event: EventOf<'predicted'>, pool
   if (task.grades.length > 0) yield { type: 'overtaken' };
 }
 
-/** Until a task is graded, a selection that adds candidates replaces the one before: the caller has asked more models. */
-export function* recordSelection(task: Task, event: EventOf<'selected'>, pool: Surroundings): Facts {
-  yield* recordWorkload(task, event.workload);
-  const offered = [];
-  for (const served of event.candidates) {
-    const { note, standing, isSame } = addPrediction(task, event, served);
-    yield note;
-    if (standing) offered.push({ standing, isSame, served });
-  }
-  const earlier = task.selection;
-  const replaces = !earlier || (!isGraded(task) && offered.some(({ standing }) => standing.round === null));
-  for (const { standing, isSame, served } of offered) {
-    if (isSame && !isGraded(task) && (replaces || standing.calibrated === null)) {
-      standing.calibrated = served.calibrated;
-      standing.probability = served.probability;
-    }
-    if (hasFixedCandidates(task)) forecastAlone(pool, task, standing);
-  }
-  if (replaces) {
-    const round = earlier ? earlier.round + 1 : 0;
-    for (const { standing } of offered) standing.round ??= round;
-    return yield* serve(task, event, round, pool);
-  }
-  const { model, answer: digests } = event.candidates[event.selected];
-  const answer = answerOf(task, event, digests);
-  const agrees = earlier.answer === answer && (answer !== null || earlier.model === model);
-  const wasReplaced = offered.every(({ standing }) => (standing.round ?? Infinity) < earlier.round);
-  if (agrees || wasReplaced || earlier.disputed) return;
-  earlier.disputed = true;
-  yield AMENDED;
-}
-
-/** Makes the selection the task's own. One that replaces another pays for the calls that it adds. */
-function* serve(task: Task, event: EventOf<'selected'>, round: number, pool: Surroundings): Facts {
-  const { method, stateVersion, abstained, degraded, sample, cascade = null, unasked = [] } = event;
-  const { model, answer, probability } = event.candidates[event.selected];
-  const replaced = task.selection;
-  const selection = (task.selection = {
-    model,
-    answer: answerOf(task, event, answer),
-    method,
-    stateVersion,
-    abstained,
-    degraded,
-    disputed: false,
-    gradedUndisputed: false,
-    round,
-    threshold: event.threshold ?? null,
-    isGradeCounted: false,
-    cascade,
-  });
-  const candidates = task.predictions.filter((prediction) => prediction.round !== null);
-  if (!isGraded(task) && candidates.length > 0) {
-    fixCandidates(pool, task, candidates, selection);
-    task.phase = 'served';
-  }
-  yield { type: 'served', selection, replaced, probability, abstained, sample };
-
-  const added = candidates.filter((prediction) => prediction.round === round);
-  const calls = callsOf(task, added);
-  if (round > 0) return yield { type: 'paid', for: 'further', calls };
-  const probabilities = added.flatMap((each) => each.probability ?? []);
-  const served = probabilities.length === added.length ? probabilities : null;
-  const explored = cascade?.explored ?? true;
-  yield { type: 'paid', for: 'selection', calls: { ...calls, probability: served, unasked, explored } };
-}
-
-function addGrade(task: Task, grade: StoredGrade): Note {
+function addGrade(task: Task, grade: StoredGrade, ofAnySource = false): Note {
   const { grades } = task;
+  const { model, answer, otherAnswers, correct, revision, source } = grade;
   const place = grades.findIndex(
-    ({ model, answer }) => model === grade.model && (answer === null) === (grade.answer === null),
+    (each) =>
+      (ofAnySource || each.source === source) &&
+      each.model === model &&
+      (each.answer === null) === (answer === null),
   );
   if (place < 0) {
     if (grades.length >= GRADES_PER_TASK) return DROPPED;
     grades.push(grade);
-    return AMENDED;
+    return { type: 'gradeGiven', grade };
   }
   const earlier = grades[place];
-  if (earlier.revision < grade.revision) {
-    grades[place] = grade;
+  if (earlier.revision > revision) return REPEATED;
+  if (earlier.revision < revision || (earlier.isAdvisory && !grade.isAdvisory)) {
+    // A verdict that has been counted stays a reviewer's, so that its correction is counted too.
+    grades[place] = { ...grade, isAdvisory: grade.isAdvisory && earlier.isAdvisory };
     return AMENDED;
   }
-  const { model, answer, otherAnswers, correct, revision } = grade;
-  if (earlier.revision > revision || (earlier.correct === correct && haveSameAnswers(earlier, grade)))
-    return REPEATED;
-  return addConflict(task, {
-    model,
-    answer,
-    ...(otherAnswers && { otherAnswers }),
-    confidence: null,
-    correct,
-  });
+  if (earlier.correct === correct && haveSameAnswers(earlier, grade)) return REPEATED;
+  const answers = { answer, ...(otherAnswers && { otherAnswers }) };
+  return addConflict(task, { model, ...answers, confidence: null, correct, revision, source });
 }
 
-export function* recordGrades(task: Task, event: EventOf<'graded'>): Facts {
+export function* recordGrades(task: Task, event: EventOf<'graded'>, { record }: Surroundings): Facts {
   for (const given of event.grades) {
-    yield addGrade(task, {
-      model: given.model ?? null,
-      ...correctAnswersOf(task, event, given),
-      correct: given.correct ?? null,
-      revision: given.revision ?? 0,
-      source: given.source ?? null,
-      keyId: event.keyId ?? null,
-    });
+    yield addGrade(
+      task,
+      {
+        model: given.model ?? null,
+        ...correctAnswersOf(task, event, given),
+        correct: given.correct ?? null,
+        revision: given.revision ?? 0,
+        source: given.source ?? null,
+        keyId: event.keyId ?? null,
+        isAdvisory: isAdvisory(record.settings, given.source ?? null),
+      },
+      given.ofAnySource,
+    );
   }
 }

@@ -1,7 +1,7 @@
 // All that is kept of a task. The schema is its stored layout too.
 import { z } from 'zod';
 import { MATCH_RULES, type MatchRule } from '#client/equal-answers';
-import { METHOD_NAMES, newReceipt } from '#core';
+import { ABSTENTION_CAUSES, METHOD_NAMES, newReceipt } from '#core';
 import { keptDetails } from '#core/schema';
 import { count, time } from '#formats';
 
@@ -61,6 +61,8 @@ export function taskSchema<Model>(model: z.ZodType<Model>) {
     revision: count.default(0),
     source: orNull(text),
     keyId: orNull(text),
+    /** Its source was advisory when it came. */
+    isAdvisory: flag,
   });
 
   const steps = z.array(z.strictObject({ models: z.array(model).readonly(), below: number })).readonly();
@@ -71,14 +73,15 @@ export function taskSchema<Model>(model: z.ZodType<Model>) {
     stateVersion: text,
     abstained: flag,
     degraded: flag,
+    /** Why it was abstained on whatever its answer. */
+    veto: orNull(z.enum(ABSTENTION_CAUSES)),
+    /** Another selection among the same candidates chose another answer. */
     disputed: flag,
-    /** It was graded before any dispute, so that grade and its revisions stay with it. */
-    gradedUndisputed: flag,
     /** How many earlier selections of the task it has replaced. */
     round: count.default(0),
     /** As served. Null if it was unknown. */
     threshold: orNull(number),
-    /** The grade of its answer has been counted. */
+    /** The reviewers' verdict on its answer has been counted. */
     isGradeCounted: usuallyTrue,
     /** Null if the pool had no budget. */
     cascade: z.strictObject({ explored: flag, steps }).nullable().default(null),
@@ -91,6 +94,8 @@ export function taskSchema<Model>(model: z.ZodType<Model>) {
     otherAnswers,
     confidence: orNull(number),
     correct: orNull(z.boolean()),
+    revision: count.default(0),
+    source: orNull(text),
     ...keptDetails,
   });
 
@@ -105,7 +110,7 @@ export function taskSchema<Model>(model: z.ZodType<Model>) {
     sentTogether: usuallyTrue,
     /** In the order of `byModel`. */
     predictions: listOf(prediction),
-    /** The highest revision of each. */
+    /** For each source and each thing that it has graded, the highest revision. */
     grades: listOf(grade),
     selection: orNull(selection),
     conflicts: listOf(conflict),
@@ -121,19 +126,26 @@ export function taskSchema<Model>(model: z.ZodType<Model>) {
         review: z.boolean(),
         index: count,
         age: number,
+        hasOwnTarget: flag,
+        wasShut: flag,
+        reviewNumber: orNull(count),
+        evidenceIndex: orNull(count),
       })
       .nullable()
       .default(null),
     sampleNumber: orNull(count),
     metFreeze: flag,
 
-    // Where the pool's books have it: in one of `TASK_QUEUES`, and while it waits, among the unsettled or the unreviewed.
+    // Where the pool's books have it: in one of `TASK_QUEUES`, and while it waits, in the queue for that.
     queue: z.enum(TASK_QUEUES).default('live'),
     slot: count,
     unsettledSlot: orNull(count),
     reviewSlot: orNull(count),
+    opinionSlot: orNull(count),
     /** Its place among the pool's selections, from 0, if that is known. */
     selectionIndex: orNull(count),
+    /** The day on which its selection is counted, from the day on which it opened. Null if it is on none. */
+    countedAfterDays: z.int().nullable().default(0),
   });
 }
 
@@ -152,7 +164,6 @@ export function newTask(
     sequence: place.sequence,
     openedAt,
     match,
-    workload: null,
     phase: 'open',
     sentTogether: false,
     predictions: [],
@@ -160,12 +171,14 @@ export function newTask(
     selection: null,
     conflicts: [],
     picks: [],
-    ...newReceipt(),
+    ...newReceipt(null),
     queue: place.queue,
     slot: place.slot,
     unsettledSlot: null,
     reviewSlot: null,
+    opinionSlot: null,
     selectionIndex: null,
+    countedAfterDays: 0,
   };
 }
 

@@ -1,5 +1,6 @@
 // A pool's drift detectors, and the alarms that they have raised.
 import {
+  type BehaviourAlarm,
   type DriftAlarm,
   forgetInDetector,
   inheritReferences,
@@ -30,6 +31,30 @@ export function alarmsOf({ key, entries }: Pool): Alarms {
   return entries.get(KEYS.alarms(key), alarmsCodec);
 }
 
+function addAlarm(alarms: Alarms, alarm: Alarms['latest'][number]): void {
+  alarms.count += 1;
+  if (alarms.latest.push(alarm) > ALARMS_KEPT) alarms.latest.shift();
+}
+
+export function raiseBehaviourAlarm(pool: Pool, alarm: BehaviourAlarm, { clock }: EventContext): void {
+  const { key, entries, record } = pool;
+  const { basis, usually, lately, direction, models, workloads } = alarm;
+  const alarms = alarmsOf(pool);
+  const behaviour = { basis, usually, lately, selections: record.abstentions.total };
+  addAlarm(alarms, {
+    at: clock,
+    gradedTasks: record.counts.graded,
+    scope: 'model',
+    direction,
+    models,
+    workloads,
+    imported: false,
+    behaviour,
+  });
+  for (const model of models.flatMap((name) => record.models.get(name) ?? [])) model.lastDriftAt = clock;
+  entries.put(KEYS.alarms(key), alarms, alarmsCodec);
+}
+
 export function watchTask(
   pool: Pool,
   sequence: number,
@@ -44,12 +69,9 @@ export function watchTask(
   const alarms = alarmsOf(pool);
   const monitor = {
     detector: imported ? detectors.imported : detectors.live,
-    alarms: () => alarms.latest.filter((alarm) => alarm.imported === imported),
-    raise(alarm: DriftAlarm): void {
-      alarms.count += 1;
-      alarms.latest.push({ at: clock, gradedTasks: record.counts.graded, ...alarm, imported });
-      if (alarms.latest.length > ALARMS_KEPT) alarms.latest.shift();
-    },
+    alarms: () => alarms.latest.filter((alarm) => alarm.imported === imported && !alarm.behaviour),
+    raise: (alarm: DriftAlarm) =>
+      addAlarm(alarms, { at: clock, gradedTasks: record.counts.graded, ...alarm, imported }),
   };
   for (const { direction, models } of monitorDrift(monitor, sequence, example)) {
     entries.put(KEYS.alarms(key), alarms, alarmsCodec);

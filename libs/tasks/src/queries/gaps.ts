@@ -1,4 +1,5 @@
 // Finds a gap in a partition's state from the state alone, by following what each entry says of others.
+import { hasErrorTarget } from '#core';
 import { loadCatalogue, loadPools } from '../fold/partition';
 import { TASK_QUEUES } from '../life/task';
 import { historyKeys } from '../monitoring/history';
@@ -16,10 +17,10 @@ export const isFollowed = (key: string): boolean => !key.startsWith('t\t');
 function* keysNamedBy(pool: Pool, has: (key: string) => boolean): Step<string[]> {
   const { key, record } = pool;
   const { models, settings, queues } = record;
-  const keys = [KEYS.serving(key), KEYS.alarms(key)];
+  const keys = [KEYS.serving(key), KEYS.alarms(key), ...pool.days.map((day) => KEYS.day(key, day))];
   if (!record.carriedScores && [...models.values()].some(({ graded }) => graded > 0))
     keys.push(KEYS.scores(key));
-  if (settings.maxErrorRate !== null || queues.review.next > 0) keys.push(KEYS.reviews(key));
+  if (hasErrorTarget(settings) || queues.review.next > 0) keys.push(KEYS.reviews(key));
   if (settings.budget !== null) keys.push(KEYS.cascade(key));
   for (const [name, model] of models)
     keys.push(...windowKeys(key, name, model), ...historyKeys(key, name, model));

@@ -1,8 +1,9 @@
 // How the gate has moved, read from the tasks that the pool still keeps. Nothing is stored for it.
 import type { PoolHistory } from '#api';
+import { hasErrorTarget } from '#core';
 import type { Step } from '../storage/entries';
 import { type PoolTasks, slotsOf } from '../storage/queues';
-import { isoTime } from './pool-view';
+import { isoTime } from './wording';
 import { loadTasks } from './task-pages';
 
 const STRETCH_LENGTHS = [25, 50, 100, 200];
@@ -10,7 +11,7 @@ const MOST_STRETCHES = 40;
 
 export function* viewGateHistory(pool: PoolTasks): Step<PoolHistory['gate']> {
   const { settings, queues } = pool.record;
-  if (settings.maxErrorRate === null && settings.minProbability === 0) return [];
+  if (!hasErrorTarget(settings) && settings.minProbability === 0) return [];
   const { first, next } = queues.live;
   const length =
     STRETCH_LENGTHS.find((each) => next - first <= each * MOST_STRETCHES) ?? STRETCH_LENGTHS.at(-1)!;

@@ -1,5 +1,14 @@
 // Questions to a partition's stored state. Each starts from empty entries, so any process can answer them.
-import type { PoolHistory, PoolList, PoolView, TaskList, TaskListQuery, TaskView } from '#api';
+import type {
+  PoolHistory,
+  PoolList,
+  PoolView,
+  ReviewList,
+  ReviewListQuery,
+  TaskList,
+  TaskListQuery,
+  TaskView,
+} from '#api';
 import { type PoolSettings, viewSettings } from '#core/schema';
 import { poolKey, type PoolName } from '#formats';
 import { loadCatalogue, loadPools, poolsOfTenant, type Progress } from '../fold/partition';
@@ -10,6 +19,7 @@ import { poolCodec, type PoolRecord } from '../storage/pool-record';
 import { taskCodec } from '../storage/task-codec';
 import { viewGateHistory } from './gate-history';
 import { countsOf, setAsideOf, sortedModels, viewHistory, viewPool } from './pool-view';
+import { pageOfReviews } from './review-list';
 import { explainTask } from './task-explanation';
 import { pageOfTasks } from './task-pages';
 import { viewTask } from './task-view';
@@ -61,6 +71,18 @@ export function* listTasks(
 ): Step<TaskList | undefined> {
   const pool = yield* findPool(view, name);
   return pool && { degraded: view.isBehind, ...(yield* pageOfTasks(pool, query)) };
+}
+
+export function* listReviews(
+  { entries, isBehind }: StateView,
+  name: PoolName,
+  query: ReviewListQuery,
+): Step<ReviewList | undefined> {
+  const key = poolKey(name);
+  yield* load(entries, [KEYS.pool(key)]);
+  const record = entries.find(KEYS.pool(key), poolCodec);
+  if (!record || record.isDormant) return undefined;
+  return { degraded: isBehind, ...(yield* pageOfReviews({ key, record, entries }, query)) };
 }
 
 export function* lookUpTask(

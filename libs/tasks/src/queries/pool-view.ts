@@ -11,12 +11,12 @@ import { load, type Step } from '../storage/entries';
 import { type Pool, stateVersion } from '../storage/pool';
 import type { ModelRecord, PoolRecord } from '../storage/pool-record';
 import { shareOf } from '../storage/ring-buffer';
+import { warningsOf } from '../warnings';
 import { viewCascade } from './cascade-view';
-import { viewGate, warningsOf } from './gate-view';
-
-export function isoTime(milliseconds: number): string {
-  return new Date(milliseconds).toISOString();
-}
+import { viewAlarm } from './drift-view';
+import { viewGate } from './gate-view';
+import { viewGraders } from './graders-view';
+import { isoTime } from './wording';
 
 export function sortedModels({ models }: PoolRecord): [string, ModelRecord][] {
   return [...models].sort(([a], [b]) => compareCodePoints(a, b));
@@ -49,10 +49,12 @@ export function viewPool(pool: Pool, generation: number, progress: Progress): Om
     pool: record.pool,
     stateVersion: stateVersion(generation, record.version),
     settings: viewSettings(record.settings),
+    configured: record.configured,
     setAside: setAsideOf(progress, pool.key),
     counts: countsOf(record),
-    warnings: warningsOf(pool),
+    warnings: warningsOf(pool, progress.clock).map(({ text }) => text),
     gate: viewGate(pool),
+    graders: viewGraders(pool),
     cascade: viewCascade(pool),
     models: sortedModels(record).map(([name, model]) => ({
       model: name,
@@ -68,7 +70,7 @@ export function viewPool(pool: Pool, generation: number, progress: Progress): Om
     abstentionRate: shareOf(record.abstentions),
     drift: {
       alarms: alarms.count,
-      latest: alarms.latest.map((alarm) => ({ ...alarm, at: isoTime(alarm.at) })),
+      latest: alarms.latest.map(viewAlarm),
     },
     workloads: [...scores.workloads].map(([name, sums]) => viewWorkload(name, sums)),
     signals: summariseSignals(learners.methods.joint),

@@ -1,5 +1,5 @@
 // A pool's state as figures for a scrape, which reads thousands of pools and wants less of each than its view holds.
-import type { LiveScores, PoolView } from '#api';
+import type { GateView, LiveScores, PoolView } from '#api';
 import { type BandSummary, summariseBands, summariseSignals } from '#core';
 import { alarmsOf } from '../monitoring/drift';
 import { unevenGrading } from '../monitoring/grading-rates';
@@ -11,15 +11,24 @@ import type { Alarms } from '../storage/drift';
 import type { Pool } from '../storage/pool';
 import type { LivePool, ModelRecord } from '../storage/pool-record';
 import { shareOf } from '../storage/ring-buffer';
+import { warningsOf } from '../warnings';
 import { viewCascade } from './cascade-view';
-import { readGate } from './gate-view';
+import { readGate, readWorkloadGate } from './gate-view';
+import { viewGraders } from './graders-view';
 
-export type WorkloadReading = PoolView['workloads'][number];
+export type WorkloadReading = PoolView['workloads'][number] & { gate?: GateView['workloads'][number] };
 
-export interface PoolReading extends Pick<PoolView, 'scoreboard' | 'abstentionRate' | 'signals' | 'cascade'> {
+export interface PoolReading extends Pick<
+  PoolView,
+  'scoreboard' | 'abstentionRate' | 'signals' | 'cascade' | 'graders'
+> {
   gate: ReturnType<typeof readGate>;
   maxErrorRate: number | null;
+  isConfigured: boolean;
+  awaitingAnswer: number;
   isGradedUnevenly: boolean;
+  /** The codes of its warnings. */
+  warnings: string[];
   alarms: Alarms;
   live: LivePool;
   bestLiveAccuracy: number | null;
@@ -36,7 +45,7 @@ export interface ModelReading extends Pick<
   bands: BandSummary[];
 }
 
-export function readPool(pool: Pool): PoolReading {
+export function readPool(pool: Pool, now: number): PoolReading {
   const { record } = pool;
   return {
     scoreboard: scoreboardOf(pool.scores),
@@ -45,6 +54,10 @@ export function readPool(pool: Pool): PoolReading {
     gate: readGate(pool),
     cascade: viewCascade(pool),
     maxErrorRate: record.settings.maxErrorRate,
+    graders: viewGraders(pool),
+    isConfigured: record.configured,
+    awaitingAnswer: record.counts.awaitingAnswer,
+    warnings: [...new Set(warningsOf(pool, now).map(({ code }) => code))],
     isGradedUnevenly: unevenGrading(record) !== null,
     alarms: alarmsOf(pool),
     live: record.live,
@@ -79,7 +92,7 @@ export function readModel(pool: Pool, name: string): ModelReading | undefined {
   };
 }
 
-export function readWorkload({ scores }: Pool, name: string): WorkloadReading | undefined {
-  const sums = scores.workloads.get(name);
-  return sums && viewWorkload(name, sums);
+export function readWorkload(pool: Pool, name: string): WorkloadReading | undefined {
+  const [sums, gate] = [pool.scores.workloads.get(name), pool.reviews.gate.workloads.get(name)];
+  return sums && { ...viewWorkload(name, sums), gate: gate && readWorkloadGate(pool, name, gate) };
 }

@@ -2,14 +2,15 @@
 // ends in each queue, then where it stands. So an export ends however fast tasks arrive, and gives no task twice.
 import { Refusal, type TaskExport, type TaskExportQuery } from '#api';
 import { poolKey, type PoolName } from '#formats';
-import { gradesOf } from '../life/grading';
+import { gradesOf, isDirect, opinionsOf, selectedIndexOf } from '../life/grading';
 import { load, type Step } from '../storage/entries';
 import { KEYS } from '../storage/keys';
 import { poolCodec } from '../storage/pool-record';
 import type { Queued } from '../storage/queues';
 import type { Task } from '../life/task';
 import type { StateView } from './look-ups';
-import { isoTime, setAsideOf } from './pool-view';
+import { setAsideOf } from './pool-view';
+import { isoTime } from './wording';
 import { loadTasks, MOST_SLOTS_READ, walkSpan } from './task-pages';
 
 /** A task joins one of these with its first prediction, and stays in its slot. */
@@ -17,12 +18,22 @@ const QUEUES = ['live', 'imported'] as const;
 const TASKS_PER_PAGE = 256;
 
 function exported({ taskId, at: predictedAt }: Queued, task: Task): TaskExport['tasks'][number] {
-  const grades = gradesOf(task);
+  const { selection, gated } = task;
+  const opinions = opinionsOf(task);
+  const grades = gradesOf(task, opinions);
   const answers = [...new Set(task.predictions.flatMap(({ answer }) => answer ?? []))];
   return {
     taskId,
     workload: task.workload,
     predictedAt: isoTime(predictedAt),
+    selection: selection && {
+      model: selection.model,
+      probability: gated?.probability ?? task.predictions[selectedIndexOf(task)]?.probability ?? null,
+      threshold: selection.threshold,
+      abstained: selection.abstained,
+      review: gated?.review ?? false,
+      reviewRate: gated?.reviewRate ?? null,
+    },
     predictions: task.predictions.map(({ model, confidence, signals = [], cost = null, answer }, index) => {
       const grade = grades[index];
       return {
@@ -32,7 +43,10 @@ function exported({ taskId, at: predictedAt }: Queued, task: Task): TaskExport['
         cost,
         answerGroup: answer === null ? null : answers.indexOf(answer) + 1,
         // Whoever reads the log infers such a grade again, and must not take it for one that was given.
-        correct: grade && grade.by !== 'equalAnswer' ? grade.correct : null,
+        correct: isDirect(grade) ? grade.correct : null,
+        graders: opinions.flatMap(({ source, isAdvisory, grades: { [index]: own } }) =>
+          source !== null && !isAdvisory && isDirect(own) && own.correct === grade?.correct ? source : [],
+        ),
       };
     }),
   };

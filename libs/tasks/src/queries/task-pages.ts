@@ -6,7 +6,7 @@ import type { Pool } from '../storage/pool';
 import { type PoolTasks, type Queued, type QueueName, slotsOf } from '../storage/queues';
 import { isGraded, type Task, TASK_QUEUES } from '../life/task';
 import { taskCodec } from '../storage/task-codec';
-import { isoTime } from './pool-view';
+import { isoTime } from './wording';
 
 const DEFAULT_LIMIT = 10;
 /** A filter that few tasks pass gives a short page after this many slots of a queue. */

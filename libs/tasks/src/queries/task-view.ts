@@ -2,7 +2,7 @@ import type { TaskView } from '#api';
 import { showDetails } from '#core/schema';
 import { gradesOf, whyNotJoined } from '../life/grading';
 import { type Answers, answersOf, isGraded, isPrediction, kindOf, type Task } from '../life/task';
-import { isoTime } from './pool-view';
+import { isoTime } from './wording';
 
 export function viewTask(pool: string, taskId: string, task: Task): Omit<TaskView, 'degraded'> {
   const groups = new Map<string, number>();
@@ -42,6 +42,7 @@ export function viewTask(pool: string, taskId: string, task: Task): Omit<TaskVie
       model: selection.model,
       method: selection.method,
       abstained: selection.abstained,
+      abstainedBecause: selection.abstained ? (selection.veto ?? 'below-threshold') : null,
       threshold: selection.threshold,
       review: task.gated?.review ?? false,
       reviewRate: task.gated?.reviewRate ?? null,
@@ -58,6 +59,7 @@ export function viewTask(pool: string, taskId: string, task: Task): Omit<TaskVie
       answerGroups: groupsOf(grade),
       revision: grade.revision,
       source: grade.source,
+      role: grade.isAdvisory ? 'advisory' : 'reviewer',
       keyId: grade.keyId,
       notJoined: whyNotJoined(task, grade),
     })),

@@ -1,6 +1,6 @@
 // The entries of a pool's drift detectors and of their alarms.
 import { z } from 'zod';
-import { DRIFT_DIRECTIONS, type DriftDetector, type WorkloadDetector } from '#core';
+import { BEHAVIOURS, DRIFT_DIRECTIONS, type DriftDetector, type WorkloadDetector } from '#core';
 import { adapted, byName, count, entryCodec, time } from '#formats';
 import { namesOnly, use, workloadNames } from './by-workload';
 
@@ -63,6 +63,10 @@ const alarms = z.strictObject({
       models: z.array(z.string()),
       workloads: z.array(z.string()),
       imported: z.boolean(),
+      /** For an alarm that needed no grade: what has changed, from what to what, and at which of the pool's selections. */
+      behaviour: z
+        .strictObject({ basis: z.enum(BEHAVIOURS), usually: number, lately: number, selections: count })
+        .optional(),
     }),
   ),
   /** When live grades last signalled each direction. Imports can push such an alarm out of `latest`, but not out of here. */

@@ -3,6 +3,7 @@ export const KEYS = {
   catalogue: 'catalogue',
   tombstone: (hash: string): string => `tombstone:${hash}`,
   tombstonePage: (page: number): string => `tombstones:${page}`,
+  lostTarget: (hash: string): string => `target-lost:${hash}`,
   pool: (pool: string): string => `pool\t${pool}`,
   scores: (pool: string): string => `scores\t${pool}`,
   learners: (pool: string): string => `learners\t${pool}`,
@@ -11,8 +12,13 @@ export const KEYS = {
   workload: (pool: string, workload: string): string => `workload\t${pool}\t${workload}`,
   workloadDrift: (pool: string, detector: string, workload: string): string =>
     `drift\t${pool}\t${detector}\t${workload}`,
+  behaviour: (pool: string): string => `behaviour\t${pool}`,
+  workloadBehaviour: (pool: string, workload: string): string => `behaviour\t${pool}\t${workload}`,
+  days: (pool: string): string => `days\t${pool}`,
+  day: (pool: string, day: number): string => `day\t${pool}\t${day}`,
   reviews: (pool: string): string => `reviews\t${pool}`,
   workloadReviews: (pool: string, workload: string): string => `reviews\t${pool}\t${workload}`,
+  graders: (pool: string): string => `graders\t${pool}`,
   cascade: (pool: string): string => `cascade\t${pool}`,
   strategy: (pool: string): string => `strategy\t${pool}`,
   exploredChunk: (pool: string, chunk: number): string => `explored\t${pool}\t${chunk}`,
@@ -35,8 +41,9 @@ export function ownerOf(key: string): string {
   return key.split('\t', 3).slice(1).join('\t');
 }
 
-/** Tasks, queues, past scores and tombstones are too many to keep in memory. All else of an owned pool stays there. */
+/** Tasks, queues, days, past scores and tombstones are too many to keep in memory. All else of an owned pool stays there. */
 export function isResident(key: string): boolean {
   if (key.startsWith('t')) return false;
+  if (key.startsWith('day\t')) return false;
   return !key.startsWith('queue\t') && !key.startsWith('history\t') && !key.startsWith('erased\t');
 }

@@ -84,12 +84,16 @@ const learners: z.ZodType<Learners> = z.strictObject({
 
 export interface ServingEntry extends Serving {
   version: number;
+  isConfigured: boolean;
 }
 
 const serving: z.ZodType<ServingEntry> = z.strictObject({
   version: count,
   settings: storedSettings,
+  isConfigured: z.boolean().default(true),
+  hasLostTarget: z.boolean().default(false),
   targetThreshold: number,
+  workloadThresholds: byName(number).default(() => new Map()),
   plan: storedPlan.nullable(),
   corrections: z.strictObject({
     methods: z.strictObject({ joint: jointServing, margin }),

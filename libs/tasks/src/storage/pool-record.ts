@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import { DEFAULT_SETTINGS, storedSettings } from '#core/schema';
 import { byName, count, entryCodec, type PoolName, time } from '#formats';
+import { use } from './by-workload';
 import { emptyRingBuffer, ringBuffer } from './ring-buffer';
 import { storedScores } from './scores';
 
@@ -46,6 +47,8 @@ const poolRecord = z.strictObject({
   pool: z.string(),
   settings: storedSettings,
   configured: z.boolean(),
+  /** It was deleted while it had an error target, and has not been configured since. */
+  hasLostTarget: z.boolean().default(false),
   /** The ledger position after the last event that changed what the selector reads. */
   version: count,
   models: byName(modelRecord),
@@ -61,6 +64,7 @@ const poolRecord = z.strictObject({
     early: queueEnds,
     unsettled: queueEnds,
     review: queueEnds,
+    opinion: queueEnds.default(emptyQueue),
   }),
   /** `tasks` counts all that were ever opened, and so is the next task's sequence number. */
   counts: z.strictObject({
@@ -70,6 +74,8 @@ const poolRecord = z.strictObject({
     expired: count,
     conflicts: count,
     dropped: count,
+    /** Kept abstentions outside the review sample that have no grade. */
+    awaitingAnswer: count.default(0),
   }),
   settling: z.strictObject({
     /** How many graded tasks have had their candidates fixed. */
@@ -78,6 +84,10 @@ const poolRecord = z.strictObject({
     outOfOrderAt: time,
   }),
   live: livePool,
+  /** A decayed count of the selections that came under the id of another, as of the pool's selection at `at`. */
+  reusedIds: use.nullable().default(null),
+  /** When a selection last came with no id, in a pool with an error target. */
+  withoutIdAt: time.nullable().default(null),
   abstentions: ringBuffer,
   /** Decayed counts of selections, and of those of them that were graded. */
   grading: z.strictObject({
@@ -99,6 +109,9 @@ export function newPoolRecord({ tenant, pool }: PoolName): PoolRecord {
     pool,
     settings: { ...DEFAULT_SETTINGS },
     configured: false,
+    hasLostTarget: false,
+    reusedIds: null,
+    withoutIdAt: null,
     version: 0,
     models: new Map(),
     names: new Map(),
@@ -110,9 +123,10 @@ export function newPoolRecord({ tenant, pool }: PoolName): PoolRecord {
       early: emptyQueue(),
       unsettled: emptyQueue(),
       review: emptyQueue(),
+      opinion: emptyQueue(),
     },
     settling: { tasks: 0, outOfOrderAt: 0 },
-    counts: { tasks: 0, open: 0, graded: 0, expired: 0, conflicts: 0, dropped: 0 },
+    counts: { tasks: 0, open: 0, graded: 0, expired: 0, conflicts: 0, dropped: 0, awaitingAnswer: 0 },
     live: { gradedTasks: 0, tasksSinceOutcome: 0, lastOutcomeAt: null },
     abstentions: emptyRingBuffer(),
     grading: { accepted: 0, acceptedGraded: 0, abstained: 0, abstainedGraded: 0 },

@@ -1,21 +1,27 @@
 // A pool as the fold holds it in memory.
 import {
+  type BehaviourWatch,
   correctionsOf,
   everyMethod,
   type Learners,
   PoolModel,
+  thresholdsOf,
+  type WorkloadBehaviour,
   type WorkloadDetector,
+  type WorkloadGate,
   type WorkloadWeights,
 } from '#core';
 import type { Task } from '../life/task';
+import { behaviourCodec, workloadBehaviourCodec } from './behaviour';
 import { WorkloadEntries } from './by-workload';
 import { CascadeEntries } from './cascade';
 import { type Detectors, workloadDetectorCodec } from './drift';
 import { type Entries, load, type Step } from './entries';
+import { type Graders, gradersCodec } from './graders';
 import { KEYS } from './keys';
-import { learnersCodec, servingCodec, workloadCodec } from './learners';
+import { learnersCodec, type ServingEntry, servingCodec, workloadCodec } from './learners';
 import { poolCodec, type PoolRecord } from './pool-record';
-import { type Reviews, reviewsCodec, type WorkloadReviews, workloadReviewsCodec } from './reviews';
+import { type Reviews, reviewsCodec, workloadReviewsCodec } from './reviews';
 import { type Scores, scoresCodec } from './scores';
 import { taskCodec } from './task-codec';
 
@@ -37,8 +43,14 @@ export interface Pool {
   readonly windows: Map<string, Window>;
   readonly entries: Entries;
   readonly detectors: Detectors;
+  /** Stored only once the pool has had a selection, as are its days. */
+  readonly behaviour: BehaviourWatch;
+  /** The days that have counts, ascending. */
+  readonly days: number[];
   /** Stored only once the pool has had a review sample. */
   readonly reviews: Reviews;
+  /** Stored only once the pool has had a grade. */
+  readonly graders: Graders;
   readonly cascade: CascadeEntries;
   /** It has ids that were erased under format 2, and so have no tombstones. */
   readonly hasErasedIds?: boolean;
@@ -46,7 +58,8 @@ export interface Pool {
   readonly model: PoolModel;
   readonly byWorkload: {
     weights: WorkloadEntries<WorkloadWeights>;
-    reviews: WorkloadEntries<WorkloadReviews>;
+    reviews: WorkloadEntries<WorkloadGate>;
+    behaviour: WorkloadEntries<WorkloadBehaviour>;
   } & Record<keyof Detectors, WorkloadEntries<WorkloadDetector>>;
 }
 
@@ -67,17 +80,29 @@ export function poolOf(parts: Omit<Pool, 'windows' | 'cascade' | 'model' | 'byWo
   );
   const reviews = new WorkloadEntries(
     entries,
-    parts.reviews.workloads,
+    parts.reviews.gate.workloads,
     (name) => KEYS.workloadReviews(key, name),
     workloadReviewsCodec,
+  );
+  const behaviour = new WorkloadEntries(
+    entries,
+    parts.behaviour.workloads,
+    (name) => KEYS.workloadBehaviour(key, name),
+    workloadBehaviourCodec,
   );
   const cascade = new CascadeEntries(entries, key);
   return {
     ...parts,
     windows: new Map(),
     cascade,
-    model: new PoolModel(parts.record.settings, everyMethod(learners), parts.reviews.gate, cascade.state),
-    byWorkload: { weights, reviews, live: ofDetector('live'), imported: ofDetector('imported') },
+    model: new PoolModel(
+      parts.record.settings,
+      everyMethod(learners),
+      parts.reviews.gate,
+      cascade.state,
+      parts.behaviour,
+    ),
+    byWorkload: { weights, reviews, behaviour, live: ofDetector('live'), imported: ofDetector('imported') },
   };
 }
 
@@ -97,20 +122,32 @@ export function saveReviews({ key, reviews, entries, byWorkload }: Pool): void {
   byWorkload.reviews.save();
 }
 
+export function saveBehaviour({ key, behaviour, entries, byWorkload }: Pool): void {
+  entries.put(KEYS.behaviour(key), behaviour, behaviourCodec);
+  byWorkload.behaviour.save();
+}
+
+export function saveGraders({ key, graders, entries }: Pool): void {
+  entries.put(KEYS.graders(key), graders, gradersCodec);
+}
+
+export function servingEntryOf({ record, learners, reviews, cascade }: Pool): ServingEntry {
+  return {
+    version: record.version,
+    settings: record.settings,
+    isConfigured: record.configured,
+    hasLostTarget: record.hasLostTarget,
+    ...thresholdsOf(reviews.gate),
+    plan: record.settings.budget === null ? null : cascade.state.plan,
+    corrections: correctionsOf(learners),
+  };
+}
+
 /** Call after any change to what the selector reads. */
 export function publishServing(pool: Pool, version: number): void {
-  const { key, record, learners, reviews, entries } = pool;
-  record.version = version;
+  pool.record.version = version;
   savePool(pool);
-  entries.publish(KEYS.serving(key), () =>
-    servingCodec.encode({
-      version,
-      settings: record.settings,
-      targetThreshold: reviews.gate.threshold,
-      plan: record.settings.budget === null ? null : pool.cascade.state.plan,
-      corrections: correctionsOf(learners),
-    }),
-  );
+  pool.entries.publish(KEYS.serving(pool.key), () => servingCodec.encode(servingEntryOf(pool)));
 }
 
 /** Call after any change to the learners or the settings. */

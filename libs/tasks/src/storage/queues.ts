@@ -1,7 +1,7 @@
 // First-in, first-out queues of a pool's tasks. They are stored in pages, so that finding the oldest reads no task.
 import { z } from 'zod';
 import { entryCodec, time } from '#formats';
-import type { Task } from '../life/task';
+import type { Task, TaskQueue } from '../life/task';
 import { load, type Step } from './entries';
 import { KEYS } from './keys';
 import type { Pool } from './pool';
@@ -24,23 +24,35 @@ const queued = z.strictObject({
   /** Null where release 1 listed the task, which did not say. */
   abstained: z.boolean().nullable().default(false),
   awaitsReview: z.boolean().default(false),
+  awaitsOpinion: z.boolean().default(false),
+  /** Only for a task that waits for a person, and not where format 2 listed it. */
+  workload: z.string().nullable().optional(),
 });
 export type Queued = z.infer<typeof queued>;
 
-export function queuedOf(
-  taskId: string,
-  { sequence, phase, selection, reviewSlot }: Task,
-  at: number,
-): Queued {
-  const status = phase === 'served' ? 'open' : phase;
-  return {
+/** An abstention outside the review sample, which has no grade yet. */
+export function awaitsAnswer({ abstained, status, awaitsReview, awaitsOpinion }: Queued): boolean {
+  return abstained === true && status === 'open' && !awaitsReview && !awaitsOpinion;
+}
+
+export function queuedOf(taskId: string, task: Task, at: number): Queued {
+  const { sequence, phase, selection, reviewSlot, opinionSlot, workload } = task;
+  const listed: Queued = {
     taskId,
     at,
     sequence,
-    status,
+    status: phase === 'served' ? 'open' : phase,
     abstained: selection?.abstained ?? false,
     awaitsReview: reviewSlot !== null,
+    awaitsOpinion: opinionSlot !== null,
   };
+  if (awaitsAnswer(listed)) listed.workload = workload;
+  return listed;
+}
+
+/** The pool counts only those that it has listed with their workload, since format 2 counted none. */
+function countAwaiting({ record }: Pool, listed: Queued, change: 1 | -1): void {
+  if (listed.workload !== undefined) record.counts.awaitingAnswer += change;
 }
 
 /** A slot is vacant, and null, once its task has left from the middle of the queue. The first slot never is. */
@@ -104,15 +116,22 @@ export function* tasksIn(pool: Pool, queue: QueueName, from: number, until: numb
 
 /** Writes into a task's own slot what differs between two listings of it. */
 export function* updateQueued(pool: Pool, { queue, slot }: Task, before: Queued, now: Queued): Step {
-  const { status, abstained, awaitsReview } = now;
+  const { status, abstained, awaitsReview, awaitsOpinion, workload } = now;
   const isSelectionSame = abstained === before.abstained && awaitsReview === before.awaitsReview;
-  if (status === before.status && isSelectionSame) return;
+  if (status === before.status && awaitsOpinion === before.awaitsOpinion && isSelectionSame) return;
   const [key, page] = yield* loadPage(pool, queue, slot);
-  Object.assign(
-    page[placeOf(pool, slot)]!,
-    isSelectionSame ? { status } : { status, abstained, awaitsReview },
-  );
+  const listed = page[placeOf(pool, slot)]!;
+  countAwaiting(pool, listed, -1);
+  Object.assign(listed, { status, awaitsOpinion, workload }, !isSelectionSame && { abstained, awaitsReview });
+  countAwaiting(pool, listed, 1);
   pool.entries.put(key, page, pageCodec);
+}
+
+/** Takes a task out of the queue that keeps it. */
+export function* unlist(pool: Pool, queue: TaskQueue, slot: number): Step {
+  const [, page] = yield* loadPage(pool, queue, slot);
+  countAwaiting(pool, page[placeOf(pool, slot)]!, -1);
+  yield* dequeue(pool, queue, slot);
 }
 
 export function* dequeue(pool: Pool, queue: QueueName, slot: number): Step {

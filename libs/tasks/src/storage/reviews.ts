@@ -1,6 +1,14 @@
 // What a pool with a review sample keeps of it: the gate that holds its error target, and counts of its reviews.
 import { z } from 'zod';
-import { emptyTally, type Gate, GATE_STATUSES, initialGate, type Tally } from '#core';
+import {
+  DOUBTS,
+  type Gate,
+  GATE_STATUSES,
+  type Guard,
+  initialGate,
+  type Tally,
+  type WorkloadGate,
+} from '#core';
 import { adapted, count, entryCodec, time } from '#formats';
 import { namesOnly, use, workloadNames } from './by-workload';
 
@@ -15,26 +23,46 @@ const tally: z.ZodType<Tally> = z.strictObject({
   wrong: number,
 });
 
-const gate: z.ZodType<Gate> = z.strictObject({
+const bytes = z.instanceof(Uint8Array);
+const counts = z.array(count);
+
+const guard: z.ZodType<Guard> = z.strictObject({
+  since: count,
   selections: count,
-  age: number,
-  recent: z.instanceof(Uint8Array),
-  tally,
-  gradedAbstentions: z.strictObject({ all: number, sampled: number }),
-  evidence: count,
-  debt: number,
-  unanswered: count,
+  recent: bytes,
+  evidence: z.strictObject({ indices: counts, levels: counts, rights: counts }),
+  trustedFrom: count,
+  doubt: z.enum(DOUBTS).nullable(),
+  completion: z.strictObject({ asked: count, resolved: count, first: count, results: bytes }),
+  undrawn: number,
+  unsteered: count,
+  grades: count,
   threshold: number,
   status: z.enum(GATE_STATUSES).nullable(),
 });
 
-const workloadReviews = z.strictObject({ use, revision: count, tally, pending: count, overdue: count });
-export type WorkloadReviews = z.infer<typeof workloadReviews>;
-export const workloadReviewsCodec = entryCodec("workload's reviews", workloadReviews);
+const gate: z.ZodType<Gate> = z.strictObject({
+  selections: count,
+  age: number,
+  tally,
+  gradedAbstentions: z.strictObject({ all: number, sampled: number }),
+  mistakes: z.strictObject({ right: number, overturned: number }),
+  unanswered: count,
+  shared: guard,
+  workloads: workloadNames<WorkloadGate>(),
+});
 
-export function newWorkloadReviews(firstUse: WorkloadReviews['use']): WorkloadReviews {
-  return { use: firstUse, revision: 0, tally: emptyTally(), pending: 0, overdue: 0 };
-}
+export const workloadReviewsCodec = entryCodec<WorkloadGate>(
+  "workload's reviews",
+  z.strictObject({
+    use,
+    revision: count,
+    tally,
+    guard: guard.nullable().default(null),
+    pending: count,
+    overdue: count,
+  }),
+);
 
 const reviews = z.strictObject({
   gate,
@@ -45,13 +73,12 @@ const reviews = z.strictObject({
   overdueUntil: count,
   /** When the one in that slot was asked for. */
   nextAskedAt: time,
-  workloads: workloadNames<WorkloadReviews>(),
 });
 export type Reviews = z.infer<typeof reviews>;
 
 export const reviewsCodec = adapted<Reviews>(
   entryCodec('record of reviews', reviews),
-  (value) => ({ ...value, workloads: namesOnly(value.workloads) }),
+  (value) => ({ ...value, gate: { ...value.gate, workloads: namesOnly(value.gate.workloads) } }),
   (stored) => stored,
 );
 
@@ -63,6 +90,5 @@ export function initialReviews(): Reviews {
     overdue: 0,
     overdueUntil: 0,
     nextAskedAt: 0,
-    workloads: new Map(),
   };
 }

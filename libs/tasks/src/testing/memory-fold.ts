@@ -1,4 +1,4 @@
-import { type Outcome, type Prediction, type TaskListQuery } from '#api';
+import { type Outcome, type Prediction, type ReviewListQuery, type TaskListQuery } from '#api';
 import { Digester, type Exclusion, type LedgerEvent } from '#formats';
 import { outcomeEvents, predictionEvents } from '../../../formats/src/events/from-requests';
 import { noEventCounts } from '../event-context';
@@ -9,12 +9,14 @@ import { initialProgress, nextDeadline, openPartition, type Partition } from '..
 import { prefetch } from '../fold/prefetch';
 import {
   listPools,
+  listReviews,
   listTasks,
   lookUpExplainedTask,
   lookUpHistory,
   lookUpPool,
   lookUpTask,
 } from '../queries/look-ups';
+import { lookUpReport } from '../queries/report';
 import { Entries, type Step } from '../storage/entries';
 import { EntryMap } from '../storage/entry-map';
 
@@ -120,6 +122,14 @@ export class MemoryFold extends EntryMap {
 
   tasks(query: TaskListQuery = {}) {
     return this.ask((view) => listTasks(view, OWNER, query));
+  }
+
+  reviews(query: ReviewListQuery = {}) {
+    return this.ask((view) => listReviews(view, OWNER, query));
+  }
+
+  report(period = {}) {
+    return this.ask((view) => lookUpReport(view, OWNER, period));
   }
 
   observations() {

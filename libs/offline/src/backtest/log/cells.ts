@@ -1,5 +1,7 @@
 // What people write for "right", "wrong" and "total".
 import { isMissing } from '#offline/files';
+import { quoted } from '#offline/report';
+import { columnFlag } from './columns';
 import { NOT_GRADED, RIGHT, WRONG } from './log';
 
 /** The first cell of a row of totals. */
@@ -24,5 +26,19 @@ export function gradeOf(cell: string): number | undefined {
       .trim()
       .toLowerCase()
       .replace(/^([01])[.,]0*$/, '$1'),
+  );
+}
+
+/** `canCompare` says that the file also has answers and correct ones. */
+export function notAGrade(cell: string, header: string, canCompare: boolean): string {
+  const advice = canCompare
+    ? 'To compare each answer with the correct one instead, say --column correct='
+    : /^\s*0?[.,]\d+\s*$/.test(cell)
+      ? 'There is no partial credit, so round it.'
+      : `If the column holds the right answer, say ${columnFlag('correct_answer', header)}. ` +
+        'If another holds the grades, say --column correct=NAME.';
+  return (
+    `${quoted(cell)} in the column ${quoted(header)} is not a grade. ` +
+    `Write 1 or 0, true or false, or nothing for "not graded". ${advice}`
   );
 }

@@ -7,7 +7,7 @@ import { NOT_GRADED, RIGHT, WRONG } from './log';
 import { nestedIn } from './nested-cells';
 
 /** Any item of a list is right. So is the list itself, since the answer may be an array. */
-function acceptedAnswers(cell: string, nested: object | undefined): (Answer | null)[] {
+export function acceptedAnswers(cell: string, nested: object | undefined): (Answer | null)[] {
   const list = nested ?? nestedIn(cell);
   return [nested ?? cell, ...(Array.isArray(list) ? (list as (Answer | null)[]) : [])];
 }

@@ -39,6 +39,8 @@ export interface Log {
   /** Equal answers share one entry, unless the log was read with `verbatimAnswers`. */
   readonly answers: readonly string[];
   readonly files: readonly { readonly origin: Origin; readonly firstRow: number }[];
+  /** By task, 1 for those of the review sample that the log marks. Only their grades are a fair measure. */
+  readonly fairSample?: Uint8Array | null;
   /** What was guessed, skipped or settled while reading. */
   readonly notes: readonly string[];
 }

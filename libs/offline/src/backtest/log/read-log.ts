@@ -14,7 +14,7 @@ import {
 } from '#offline/files';
 import { counted, quoted, quotedList } from '#offline/report';
 import { LogBuilder } from './builder';
-import { gradeOf, TOTAL } from './cells';
+import { gradeOf, notAGrade, TOTAL } from './cells';
 import { likelyColumn, missingColumn } from './column-advice';
 import {
   type ColumnChoices,
@@ -35,9 +35,12 @@ import { ConflictCheck, type SpareColumn } from './conflicts';
 import { WARNING } from './doubts';
 import { ESCAPED_COLUMN, unescapedName } from './escaped-names';
 import { GoldGrader } from './gold';
+import { GradeJoin, readGradeSheet } from './grade-sheet';
 import { type Log, NOT_GRADED } from './log';
 import { Reshaper } from './reshaper';
+import { ReviewMarks } from './review-marks';
 import { SignalReader } from './signal-reader';
+import { gradeFilesAmong, survey } from './survey';
 import { looksWide } from './wide-table';
 
 export interface ReadOptions {
@@ -65,6 +68,9 @@ interface Shared {
   conflicts: ConflictCheck;
   /** By task, the start of the first correct answer that was given for it. */
   golds: string[];
+  marks: ReviewMarks;
+  /** Where some of the files hold only grades. */
+  join: GradeJoin | undefined;
 }
 
 const COMPARED_GOLD_LENGTH = 12;
@@ -107,6 +113,7 @@ class LogFileReader {
   header(own: readonly string[], line: number, final: boolean, nested: NestedNames): void {
     const names = [...this.addedColumns, ...own];
     this.names = names;
+    this.shared.marks.header(names);
     this.escapedColumn = names.indexOf(ESCAPED_COLUMN);
     try {
       this.layout = layoutOf(names, this.choices, final, nested);
@@ -116,7 +123,8 @@ class LogFileReader {
     }
     const required: ('task_id' | 'model' | 'correct')[] = ['task_id'];
     if (this.nameOfFile === undefined) required.push('model');
-    if (final && !(this.has('answer') && this.has('correct_answer'))) required.push('correct');
+    if (final && !this.shared.join && !(this.has('answer') && this.has('correct_answer')))
+      required.push('correct');
     const missing = required.find((role) => !this.has(role));
     if (missing) throw this.origin.error(line, missingColumn(missing, this.layout, own));
     if (this.has('model') && this.firstLineWithoutModel > 0)
@@ -178,9 +186,16 @@ class LogFileReader {
     const model = hasModel ? this.joinedName('model', cells, read, line) : (this.nameOfFile ?? '');
     const isCompared = layout.correct.length === 0 && layout.answer.length > 0;
     const gold = isCompared ? cellAt(cells, layout.correct_answer) : '';
-    const grade = isCompared
-      ? this.grader.grade(model, answer, gold, nested?.[layout.correct_answer[0]], line)
-      : this.writtenGrade(cells, line);
+    const joined = this.shared.join?.gradeOf(taskId, model, (given) => {
+      if (!this.has('answer'))
+        throw this.origin.error(line, 'there is no answer column to compare with the correct answers.');
+      return this.grader.grade(model, answer, given.cell, given.nested, line);
+    });
+    const grade =
+      joined ??
+      (isCompared
+        ? this.grader.grade(model, answer, gold, nested?.[layout.correct_answer[0]], line)
+        : this.writtenGrade(cells, line));
     if (grade === NOT_GRADED) this.origin.tally('not graded', line);
     const workload = read(cellAt(cells, layout.workload));
     const task = this.builder.add(
@@ -188,6 +203,7 @@ class LogFileReader {
       { taskId, model, answer, workload, grade, line },
       this.joinedId,
     );
+    this.shared.marks.row(task, cells);
     if (gold !== '') this.checkGold(task, gold, line);
     if (!this.confidences.add(cellAt(cells, layout.confidence), line)) {
       this.withoutConfidence.count += 1;
@@ -239,18 +255,7 @@ class LogFileReader {
     const grade = gradeOf(cell);
     if (grade !== undefined) return grade;
     const header = cellAt(this.names, this.layout.correct);
-    const canCompare = this.has('answer') && this.has('correct_answer');
-    const advice = canCompare
-      ? 'To compare each answer with the correct one instead, say --column correct='
-      : /^\s*0?[.,]\d+\s*$/.test(cell)
-        ? 'There is no partial credit, so round it.'
-        : `If the column holds the right answer, say ${columnFlag('correct_answer', header)}. ` +
-          'If another holds the grades, say --column correct=NAME.';
-    throw this.origin.error(
-      line,
-      `${quoted(cell)} in the column ${quoted(header)} is not a grade. ` +
-        `Write 1 or 0, true or false, or nothing for "not graded". ${advice}`,
-    );
+    throw this.origin.error(line, notAGrade(cell, header, this.has('answer') && this.has('correct_answer')));
   }
 
   private checkGold(task: number, gold: string, line: number): void {
@@ -305,7 +310,8 @@ class LogFileReader {
       const advice = looksWide(this.names) ? `. ${WIDE_ADVICE.slice(0, -1)}` : '';
       notes.push(`no model column, so the model is ${quoted(this.nameOfFile ?? '')}${advice}`);
     }
-    if (!this.has('correct')) notes.push('graded by comparing each answer with the correct one');
+    if (!this.has('correct') && !this.shared.join)
+      notes.push('graded by comparing each answer with the correct one');
     return [...notes.map((note) => `${this.origin.name}: ${note}.`), ...this.warnings()];
   }
 }
@@ -326,23 +332,45 @@ function namesOfFiles(files: readonly string[]): (string | undefined)[] {
 }
 
 /** Reads one log from one or more files; "-" is standard input. Throws a UsageError for what it cannot use. */
-export async function readLog(files: readonly string[], options: ReadOptions = {}): Promise<Log> {
+export async function readLog(given: readonly string[], options: ReadOptions = {}): Promise<Log> {
+  const { columns: choices = {}, encoding, onBytes } = options;
+  const surveys =
+    given.length > 1 ? await Promise.all(given.map((file) => survey(file, choices, encoding))) : [];
+  const sheets = gradeFilesAmong(surveys);
+  const join =
+    sheets.length > 0 ? new GradeJoin(await readGradeSheet(sheets, { encoding, onBytes })) : undefined;
+  const files = given.filter((file) => !sheets.some((sheet) => sheet.file === file));
+  // A choice that only a file of grades has a column for does not concern the others.
+  const choicesFor = (file: string): ColumnChoices => {
+    const own = surveys[given.indexOf(file)]?.columns ?? {};
+    const isSheets = (role: string): boolean =>
+      !(role in own) && sheets.some(({ columns }) => role in columns);
+    return Object.fromEntries(Object.entries(choices).filter(([role]) => !isSheets(role)));
+  };
+
   const builder = new LogBuilder(options.match ?? 'normalized', options.verbatimAnswers);
   const notes: string[] = [];
   const names = namesOfFiles(files);
-  const shared: Shared = { builder, conflicts: new ConflictCheck(), golds: [] };
+  const shared: Shared = {
+    builder,
+    conflicts: new ConflictCheck(),
+    golds: [],
+    marks: new ReviewMarks(),
+    join,
+  };
   for (const [index, file] of files.entries()) {
     const origin = new Origin(displayName(file));
-    const reader = new LogFileReader(origin, shared, options, names[index]);
-    const reshaper = new Reshaper(origin, options.columns ?? {}, reader);
-    const source = {
-      encoding: options.encoding,
-      onBytes: options.onBytes,
-      onNote: (note: string) => notes.push(note),
-    };
+    const columns = choicesFor(file);
+    const reader = new LogFileReader(origin, shared, { ...options, columns }, names[index]);
+    const reshaper = new Reshaper(origin, columns, reader);
+    const source = { encoding, onBytes, onNote: (note: string) => notes.push(note) };
     // A fault in the rows that are still held comes earlier in the file than any other, so it is the one to report.
     await readTable(file, origin, reshaper, source).finally(() => reshaper.release());
     notes.push(...reshaper.end(), ...reader.end());
   }
-  return builder.finish(notes, options.keepFirst ? undefined : shared.conflicts);
+  const log = builder.finish(
+    [...notes, ...(join?.notes() ?? [])],
+    options.keepFirst ? undefined : shared.conflicts,
+  );
+  return { ...log, fairSample: shared.marks.fairSample(log.taskIds) };
 }

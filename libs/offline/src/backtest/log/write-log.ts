@@ -8,12 +8,35 @@ import { ESCAPED_COLUMN, escapedName, needsEscape } from './escaped-names';
 type Tasks = TaskExport['tasks'];
 
 const COLUMNS = ['task_id', 'workload', 'model', 'answer', 'confidence', 'correct', 'cost'];
+const SERVED_COLUMNS = [
+  'selected',
+  'probability',
+  'threshold',
+  'abstained',
+  'review',
+  'review_rate',
+  'grader',
+];
 const MOST_SIGNALS_COUNTED = 1000;
 const PLAIN_NAME = /^[\p{L}\p{N}][\p{L}\p{N}_./:-]*$/u;
 
 /** The reader would take `signal__x` for the signal x, and `signal_s` for the column `signals`. */
 function fitsHeader(signal: string): boolean {
   return PLAIN_NAME.test(signal) && rolesNamed([`signal_${signal}`], {}) === 0;
+}
+
+function servedCells(selection: Tasks[number]['selection'], model: string): (number | null)[] {
+  if (!selection) return SERVED_COLUMNS.slice(1).map(() => null);
+  const { probability, threshold, abstained, review, reviewRate } = selection;
+  const isSelected = model === selection.model;
+  return [
+    Number(isSelected),
+    isSelected ? probability : null,
+    threshold,
+    Number(abstained),
+    Number(review),
+    reviewRate,
+  ];
 }
 
 /** The columns depend on all of the tasks, so each is given to `survey` before any is written. */
@@ -43,15 +66,15 @@ export class LogWriter {
   header(): string {
     const { kept } = this.signals();
     const signals = kept.every(fitsHeader) ? kept.map((name) => `signal_${name}`) : ['signals'];
-    return `${[...COLUMNS, ...signals, 'predicted_at', ...(this.hasEscapes ? [ESCAPED_COLUMN] : [])].join()}\n`;
+    return `${[...COLUMNS, ...signals, 'predicted_at', ...SERVED_COLUMNS, ...(this.hasEscapes ? [ESCAPED_COLUMN] : [])].join()}\n`;
   }
 
   rows(tasks: Tasks): string {
     const { kept } = this.signals();
     const hasColumnForEach = kept.every(fitsHeader);
     let text = '';
-    for (const { taskId, workload, predictedAt, predictions } of tasks) {
-      for (const { model, answerGroup, confidence, correct, cost, signals } of predictions) {
+    for (const { taskId, workload, predictedAt, selection, predictions } of tasks) {
+      for (const { model, answerGroup, confidence, correct, cost, signals, graders } of predictions) {
         const names = [taskId, workload ?? '', model];
         const signalCells = hasColumnForEach
           ? kept.map((name) => signals.find(([each]) => each === name)?.[1])
@@ -64,6 +87,8 @@ export class LogWriter {
           cost,
           ...signalCells,
           predictedAt,
+          ...servedCells(selection, model),
+          csvCell(escapedName(graders.join('; '))),
           ...(this.hasEscapes ? [Number(names.some(needsEscape))] : []),
         ];
         text += `${cells.join()}\n`;

@@ -15,6 +15,7 @@ import {
 } from '#offline/report';
 import { featuredTarget } from '../automation-verdict';
 import { type BacktestMethod, correctsNothing } from '../method-names';
+import type { GateResult } from '../score/automation';
 import type { ConfidenceScores } from '../score/confidence-scores';
 import type { Difference } from '../score/selection-scores';
 import type { MethodScores, Summary } from '../summary';
@@ -53,6 +54,12 @@ function finding({ conclusive, difference }: Difference, betterSign: 1 | -1): st
   return Math.sign(difference ?? 0) === betterSign ? 'better' : 'worse';
 }
 
+/** The gate sees only the sample, and the log knows better. */
+function endingOf({ status, interval, isJudged }: GateResult, target: number): string {
+  if (!isJudged) return 'cannot be judged';
+  return interval !== null && interval[0] > target ? 'target missed' : status.replace('-', ' ');
+}
+
 export function automationTable(summary: Summary): Table {
   const { automation, tasks, history } = summary;
   const featured = featuredTarget(summary);
@@ -77,9 +84,29 @@ export function automationTable(summary: Summary): Table {
         percentRange(result.interval),
         result.gradedTasks.toLocaleString('en-US'),
         percent(result.gradedTasks / (tasks - (history ?? 0))),
-        result.status.replace('-', ' '),
+        endingOf(result, result.maxErrorRate),
       ],
       emphasised: result === featured,
+    })),
+  };
+}
+
+export function workloadAutomationTable(summary: Summary): Table {
+  const { maxErrorRate = 0, workloads = [] } = featuredTarget(summary) ?? {};
+  const scope = summary.errorTargetScope === 'pool' ? 'over all of them' : 'within each';
+  return {
+    title: `Automation by workload (a target of ${setting(maxErrorRate)}, held ${scope})`,
+    columns: ['Workload', 'Tasks', 'Automated', 'Wrong among them', '95% interval', 'Gate at the end'],
+    endsInList: true,
+    rows: workloads.map((result) => ({
+      cells: [
+        result.workload ?? 'none',
+        result.tasks.toLocaleString('en-US'),
+        percent(result.acceptedShare),
+        percent(result.errorRate),
+        percentRange(result.interval),
+        endingOf(result, maxErrorRate),
+      ],
     })),
   };
 }
@@ -223,15 +250,17 @@ export function driftTable({ driftAlarms }: Summary): Table {
     title: `Drift alarms${part}`,
     columns: ['Task', 'Number', 'Workload', 'Scope', 'Now right', 'Models'],
     endsInList: true,
-    rows: alarms.slice(-ALARMS_LISTED).map(({ taskId, task, workloads, scope, direction, models }) => ({
-      cells: [
-        taskId,
-        task.toLocaleString('en-US'),
-        workloads.join(', '),
-        scope,
-        howOften(direction),
-        (models.length > 1 ? `${models.length}: ` : '') + models.join(', '),
-      ],
-    })),
+    rows: alarms
+      .slice(-ALARMS_LISTED)
+      .map(({ taskId, task, workloads, scope, direction, models, basis }) => ({
+        cells: [
+          taskId,
+          task.toLocaleString('en-US'),
+          workloads.join(', '),
+          scope,
+          basis === 'grades' ? howOften(direction) : `unknown: its ${basis} changed`,
+          (models.length > 1 ? `${models.length}: ` : '') + models.join(', '),
+        ],
+      })),
   };
 }

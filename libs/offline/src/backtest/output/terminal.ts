@@ -9,6 +9,7 @@ import {
   scopeOf,
   selectionTable,
   signalTable,
+  workloadAutomationTable,
   workloadTable,
 } from './tables';
 
@@ -22,6 +23,7 @@ export function summaryText(summary: Summary): string {
     selectionTable,
     modelCostTable,
     budgetTable,
+    workloadAutomationTable,
     automationTable,
   ]
     .map((table) => table(summary))

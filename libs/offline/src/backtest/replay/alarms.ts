@@ -1,5 +1,11 @@
 // The drift alarms that the service would have raised, from the very grades that a replay reveals.
-import { type DriftAlarm as RaisedAlarm, monitorDrift, newDriftDetector, type TrainingExample } from '#core';
+import {
+  type BehaviourAlarm,
+  type DriftAlarm as RaisedAlarm,
+  monitorDrift,
+  newDriftDetector,
+  type TrainingExample,
+} from '#core';
 import type { Stream } from './stream';
 
 export interface DriftAlarm extends RaisedAlarm {
@@ -9,6 +15,7 @@ export interface DriftAlarm extends RaisedAlarm {
   taskId: string;
   task: number;
   workload: string | null;
+  basis: 'grades' | BehaviourAlarm['basis'];
 }
 
 export class AlarmWatch {
@@ -30,9 +37,28 @@ export class AlarmWatch {
         taskId: log.taskIds[task],
         task: task + 1,
         workload,
+        basis: 'grades',
         ...alarm,
       });
     };
-    monitorDrift({ detector, alarms: () => alarms, raise }, task, example);
+    monitorDrift(
+      { detector, alarms: () => alarms.filter(({ basis }) => basis === 'grades'), raise },
+      task,
+      example,
+    );
+  }
+
+  add(task: number, { basis, direction, models, workloads }: BehaviourAlarm): void {
+    const { taskIds, taskWorkload, workloads: names } = this.stream.log;
+    const place = { taskId: taskIds[task], task: task + 1, workload: names[taskWorkload[task]] ?? null };
+    this.alarms.push({
+      gradedTasks: this.detector.tasks,
+      ...place,
+      basis,
+      scope: 'model',
+      direction,
+      models,
+      workloads,
+    });
   }
 }

@@ -138,6 +138,7 @@ export function playStream(
     feedback,
     delay,
     maxErrorRate = null,
+    errorTargetScope = 'pool',
     reviewRate = null,
     budget = null,
   }: Pick<Scenario, 'feedback' | 'delay'> & Partial<Scenario>,
@@ -192,7 +193,7 @@ export function playStream(
       feedback: reveal,
       delay,
       history,
-      policy: behind ? {} : { maxErrorRate, reviewRate, budget, maxRounds: MAX_ROUNDS },
+      policy: behind ? {} : { maxErrorRate, errorTargetScope, reviewRate, budget, maxRounds: MAX_ROUNDS },
       cascade: spending?.cascade,
       gate: gating?.gate,
       onTask(index, _task, decision, asking) {
@@ -200,6 +201,7 @@ export function playStream(
         if (step !== NONE) keep(decision(), asking);
         if ((index - history + 1) % TASKS_BETWEEN_REPORTS === 0) onTasks?.(TASKS_BETWEEN_REPORTS);
       },
+      onAlarm: watch && ((index, alarm) => watch.add(tasks[index], alarm)),
       onExample: watch && ((index, example) => watch.see(tasks[index], example)),
     });
     onTasks?.(history + ((tasks.length - history) % TASKS_BETWEEN_REPORTS));

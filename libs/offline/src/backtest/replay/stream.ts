@@ -28,6 +28,7 @@ export interface Stream {
   /** Step s has the slots from `firstSlot[s]` up to `firstSlot[s + 1]`. */
   readonly firstSlot: Int32Array;
   readonly rowOfSlot: Int32Array;
+  /** The grades that are scored. */
   readonly gradeOfSlot: Int8Array;
   /** So many of the log's first tasks are imported history, and have no step. */
   readonly history: number;
@@ -92,7 +93,7 @@ function withSlots(stream: Omit<Stream, 'firstSlot' | 'rowOfSlot' | 'gradeOfSlot
   for (const task of taskOfStep) {
     for (let i = taskStart[task]; i < taskStart[task + 1]; i++, slot++) {
       rowOfSlot[slot] = predictions[i];
-      gradeOfSlot[slot] = gradeOfRow[predictions[i]];
+      gradeOfSlot[slot] = log.fairSample?.[task] === 0 ? NOT_GRADED : gradeOfRow[predictions[i]];
     }
   }
   return { ...stream, firstSlot, rowOfSlot, gradeOfSlot };

@@ -23,6 +23,7 @@ import {
   scopeOf,
   selectionTable,
   signalTable,
+  workloadAutomationTable,
   workloadTable,
 } from '../output/tables';
 import type { Summary } from '../summary';
@@ -151,7 +152,7 @@ export function reportOf(result: Backtest): string {
           ? 'Each row is a replay in which the pool sets its own threshold to hold that error target. An automated ' +
             'task is one whose answer is accepted; the rest go to a person. The review sample is graded even when accepted.'
           : 'A pool can accept only the answers that it is surest of, and hand the rest to a person.',
-        tables: [automationTable(summary)],
+        tables: [automationTable(summary), workloadAutomationTable(summary)],
         terms: automation ? [REPLAY_TERMS.gate, REPLAY_TERMS.reviewSample] : [],
         figures: showsAutomation ? [...gate, coverage] : [],
       },
