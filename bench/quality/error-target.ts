@@ -10,7 +10,7 @@ import {
   revealSelected,
 } from '#core';
 import { atLeast, atMost, type Check, type Findings, mean, seeds } from './findings';
-import { type Logs, mixed, modelAlone, type StreamName, tasksIn } from './streams';
+import { type Logs, mixed, modelAlone, type StreamName, tasksIn, withFreshIds } from './streams';
 
 const SEEDS = seeds(20);
 /** The targets are in percent. */
@@ -57,10 +57,7 @@ interface Run {
 
 function play(logged: readonly LoggedTask[], target: number, traffic: Traffic, seed: number): Run {
   const { reviewRate, feedback, isInFileOrder, errorTargetScope = 'pool' } = traffic;
-  const tasks = (isInFileOrder ? logged : mixed(logged, seed)).map((task, index) => ({
-    ...task,
-    id: `${seed}-${index}`,
-  }));
+  const tasks = withFreshIds(isInFileOrder ? logged : mixed(logged, seed), seed);
   let [accepted, wrong] = [0, 0];
   const excesses = new Map<string, number[]>();
   const workloads: Run['workloads'] = new Map(tasks.map(({ workload }) => [workload, []]));

@@ -11,7 +11,8 @@ import { type Check, type Findings, holds } from './findings';
 import { graderFindings } from './graders';
 import { otherShiftFindings, shiftFindings, streamFindings } from './in-order';
 import { mixedFindings, poorInputFindings, renamingFindings, subsetFindings } from './mixed';
-import { type Logs, readLogs, STREAM_NAMES } from './streams';
+import { openEndedFindings, openEndedGateFindings } from './open-ended';
+import { FILE_NAMES, type Logs, readLogs } from './streams';
 
 const PARTS: Record<string, ((logs: Logs) => Findings)[]> = {
   cost: [() => ({ table: costTable(), checks: [] })],
@@ -19,6 +20,7 @@ const PARTS: Record<string, ((logs: Logs) => Findings)[]> = {
   'in-order': [streamFindings],
   shifts: [shiftFindings, (logs) => shiftFindings(logs, true), otherShiftFindings],
   'error-target': [errorTargetFindings],
+  'open-ended': [openEndedFindings, openEndedGateFindings],
   graders: [graderFindings],
   behaviour: [behaviourFindings, behaviourGateFindings],
   cascade: [cascadeFindings, otherPoolFindings, budgetAndTargetFindings, badModelFindings],
@@ -46,7 +48,7 @@ function targetsTable(checks: readonly Check[]): Table {
 
 async function main([directory, ...named]: string[]): Promise<void> {
   if (directory === undefined || named.some((part) => !Object.hasOwn(PARTS, part))) {
-    const files = STREAM_NAMES.map((name) => `${name}.csv`).join(', ');
+    const files = FILE_NAMES.join(', ');
     throw new UsageError(
       `Usage: npm run bench:quality -- DIR [PART…]\nDIR holds the logs ${files}. The parts are ${Object.keys(PARTS).join(', ')}.`,
     );

@@ -11,11 +11,23 @@ import {
 } from '#core';
 import type { Table } from '#offline/report';
 import { atLeast, atMost, type Check, type Findings, mean, seeds } from './findings';
-import { bestModelOf, keeping, type Logs, mixed, modelAlone, type StreamName, tasksIn } from './streams';
+import {
+  bestModelOf,
+  keeping,
+  type Logs,
+  mixed,
+  modelAlone,
+  STREAM_NAMES,
+  type StreamName,
+  tasksIn,
+} from './streams';
 import { Tally } from './tally';
 
 const SHUFFLES = seeds(5);
-const TARGETS: Record<StreamName, [accuracy: number, probabilityBrier: number, calibratedBrier: number]> = {
+const TARGETS: Record<
+  (typeof STREAM_NAMES)[number],
+  [accuracy: number, probabilityBrier: number, calibratedBrier: number]
+> = {
   frontier: [91.7, 0.0595, 0.1045],
   spread: [81.4, 0.0938, 0.1955],
   'one-strong': [83.2, 0.078, 0.2165],

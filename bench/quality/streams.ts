@@ -1,8 +1,33 @@
 // The real logs, and ways to rearrange their tasks.
 import { join } from 'node:path';
-import { type LoggedTask, seededRandom, shuffled } from '#core';
-import { type Log, readLog, tasksOf } from '#offline/backtest';
+import { documentsOf, type LoggedTask, seededRandom, shuffled } from '#core';
+import { type Log, readLog, type ReadOptions, tasksOf } from '#offline/backtest';
 
+const plain = (name: string): [string, ReadOptions] => [`${name}.csv`, {}];
+
+const FILES = {
+  frontier: plain('frontier'),
+  spread: plain('spread'),
+  'one-strong': plain('one-strong'),
+  equals: plain('equals'),
+  'no-answers': plain('no-answers'),
+  signals: plain('signals'),
+  'no-confidence': plain('no-confidence'),
+  sentences: ['sentences.jsonl', {}],
+  programs: ['programs.jsonl', {}],
+  phrases: ['graders.jsonl', {}],
+  extractions: ['extractions.jsonl', {}],
+  'sentences as text': ['sentences.jsonl', { match: 'text' }],
+  'programs as text': ['programs.jsonl', { match: 'text' }],
+  'phrases as text': ['graders.jsonl', { match: 'text' }],
+  'no-confidence as text': ['no-confidence.csv', { match: 'text' }],
+  'frontier as text': ['frontier.csv', { match: 'text' }],
+  'spread as text': ['spread.csv', { match: 'text' }],
+  'extractions by field': ['extractions.jsonl', { byField: true }],
+} satisfies Record<string, [string, ReadOptions]>;
+
+export const FILE_NAMES = [...new Set(Object.values(FILES).map(([file]) => file))];
+/** The logs of multiple choice and short answers. */
 export const STREAM_NAMES = [
   'frontier',
   'spread',
@@ -12,12 +37,13 @@ export const STREAM_NAMES = [
   'signals',
   'no-confidence',
 ] as const;
-export type StreamName = (typeof STREAM_NAMES)[number];
+export type StreamName = keyof typeof FILES;
 export type Logs = ReadonlyMap<StreamName, Log>;
 
 export async function readLogs(folder: string): Promise<Logs> {
   const logs = new Map<StreamName, Log>();
-  for (const name of STREAM_NAMES) logs.set(name, await readLog([join(folder, `${name}.csv`)]));
+  for (const [name, [file, options]] of Object.entries(FILES))
+    logs.set(name as StreamName, await readLog([join(folder, file)], options));
   return logs;
 }
 
@@ -26,7 +52,14 @@ export function tasksIn(logs: Logs, name: StreamName): LoggedTask[] {
 }
 
 export function mixed(tasks: readonly LoggedTask[], seed: number): LoggedTask[] {
-  return shuffled(tasks, seededRandom(seed));
+  return shuffled([...documentsOf(tasks)], seededRandom(seed)).flat();
+}
+
+/** The review sample is drawn from the ids, so each run needs its own. */
+export function withFreshIds(tasks: readonly LoggedTask[], seed: number): LoggedTask[] {
+  return [...documentsOf(tasks)].flatMap((parts, index) =>
+    parts.map((part) => ({ ...part, id: `${seed}-${index}` })),
+  );
 }
 
 /** `indices` are ascending. */

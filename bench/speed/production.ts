@@ -61,6 +61,7 @@ function productionEventsOf(index: number, pools: number): TaskEvent[] {
   const selection: EventOf<'selected'> = {
     ...task,
     type: 'selected',
+    fields: undefined,
     candidates: predictions.map((each, rank) => ({
       ...each,
       calibrated: calibrated[rank],

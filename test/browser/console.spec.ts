@@ -74,7 +74,8 @@ test("a pool's page shows the API's figures, draws them, and defines its terms",
     panel(page, 'At a glance'),
     `Selected answer right ${score('joint')}`,
     'Needs you 1 thing',
-    'answers in hard are right less often than before',
+    'answers are right less often than before',
+    '"hard"',
     'This pool has no error target and no budget.',
   );
   await expectText(

@@ -82,7 +82,7 @@ describe('export', () => {
     await server.api.predict({ pool: 'copy', taskId: 'new', model: 'a', answer: 'secret' });
     const { openedAt } = await server.api.task('copy', 'new');
     expect((await run('export', '--pool', 'copy', '--since', openedAt)).stdout).toBe(
-      `task_id,workload,model,answer,confidence,correct,cost,predicted_at\nnew,,a,1,,,,${openedAt}\n`,
+      `task_id,workload,model,answer,confidence,correct,cost,predicted_at,selected,probability,threshold,abstained,review,review_rate,grader\nnew,,a,1,,,,${openedAt},,,,,,,\n`,
     );
   });
 

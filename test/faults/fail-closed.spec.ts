@@ -19,23 +19,17 @@ async function gatedPool() {
   return { redis, env, server };
 }
 
-test.concurrent(
-  'a selector that starts without Redis abstains, unless the request needs no threshold',
-  async () => {
-    const { redis, env } = await gatedPool();
-    await redis.process.stop();
-    const { api } = await Server.start({ ...env, CALIBRANT_STORE_DEADLINE_MS: '250' }, 'selector');
-    const unknown = { abstained: true, threshold: null, degraded: true };
-    expect(await api.select(question)).toMatchObject(unknown);
-    expect(await api.select({ ...question, minProbability: 0.95 })).toMatchObject(unknown);
-    expect(await api.select({ ...question, minProbability: 0 })).toMatchObject({
-      abstained: false,
-      threshold: 0,
-    });
-    await redis.process.start();
-    await eventually(async () => expect(await api.select(question)).toMatchObject({ threshold: 0.95 }));
-  },
-);
+test.concurrent('a selector that starts without Redis abstains, whatever the request says', async () => {
+  const { redis, env } = await gatedPool();
+  await redis.process.stop();
+  const { api } = await Server.start({ ...env, CALIBRANT_STORE_DEADLINE_MS: '250' }, 'selector');
+  const unknown = { abstained: true, threshold: null, degraded: true };
+  expect(await api.select(question)).toMatchObject(unknown);
+  for (const demand of [{ minProbability: 0.95 }, { minProbability: 0 }, { method: 'margin' }])
+    expect(await api.select({ ...question, ...demand })).toMatchObject(unknown);
+  await redis.process.start();
+  await eventually(async () => expect(await api.select(question)).toMatchObject({ threshold: 0.95 }));
+});
 
 test.concurrent(
   'part way through a recovery, look-ups are marked, and none says that a pool is absent',

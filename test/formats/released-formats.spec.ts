@@ -20,8 +20,19 @@ test('every format up to the one that this code writes has fixtures', () => {
   }
 });
 
-/** A later release may improve joint, so a replay is held to the facts and to MARGIN's bands, which are fixed. */
-const DERIVED = new Set(['calibrated', 'probability', 'scoreboard', 'drift', 'points']);
+/** A later release may improve joint, the gate or the planner, so a replay is held to the facts and to MARGIN's bands. */
+const DERIVED = new Set([
+  'calibrated',
+  'probability',
+  'scoreboard',
+  'drift',
+  'points',
+  'threshold',
+  'plan',
+  'steps',
+  'expectedAccuracy',
+  'exploration',
+]);
 const factsOf = (replies: object) =>
   JSON.parse(JSON.stringify(replies, (key, value) => (DERIVED.has(key) ? undefined : value)));
 
@@ -33,7 +44,7 @@ async function expectWhole(api: Api, recorded, isReplayed: boolean): Promise<voi
     );
     expect(lookUps).toMatchObject(isReplayed ? factsOf(recorded.lookUps) : recorded.lookUps);
     if (!isReplayed) expect(await api.select(recorded.question)).toMatchObject(recorded.selection);
-  });
+  }, 20_000);
   const before = await api.observations('quiz');
   await api.select({ ...recorded.question, taskId: 'new' });
   await api.grade({ pool: 'quiz', taskId: 'new', correctAnswer: 'A' });

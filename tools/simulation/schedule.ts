@@ -36,7 +36,8 @@ export interface Schedule {
 
 const SETTINGS: Record<keyof SettingsChange, unknown[]> = {
   method: ['joint', 'margin', null],
-  match: ['exact', 'value', null],
+  match: ['exact', 'value', 'text', null],
+  byField: [true, true, null],
   minProbability: [0.6, 1, null],
   maxErrorRate: [0.3, 0.5, 0.999999, LIMITS.smallestRate, 5e-324, null],
   reviewRate: [0.5, 1, 1, LIMITS.smallestRate, 5e-324, null],

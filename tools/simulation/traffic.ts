@@ -30,7 +30,13 @@ export function trafficOf(seed: number, task: number): Traffic {
   const oneOf = <Item>(items: Item[]): Item => items[Math.floor(random() * items.length)];
   const about = { pool: POOLS[task % POOLS.length], taskId: `task-${task}.` };
   const workload = oneOf([undefined, 'sums', 'code']);
-  const [right, wrong] = [`${SECRET} yes`, `${SECRET} no`];
+  const hasObjects = seed % 5 < 2;
+  const answerOf = (word: string, more: object): string | object =>
+    hasObjects ? { word: `${SECRET} ${word}`, ...more } : `${SECRET} ${word}`;
+  const [right, wrong] = [
+    answerOf('yes', { to: { city: 1, zip: null } }),
+    answerOf('no', { to: null, extra: [SECRET] }),
+  ];
   const candidates = MODELS.filter((_, index) => index === 0 || random() < 0.7).map((model) => ({
     model,
     confidence: oneOf([0, 1, null, random(), random(), random()]),
@@ -46,6 +52,7 @@ export function trafficOf(seed: number, task: number): Traffic {
     [{ correctAnswer: right }],
     [{ correctAnswers: [right, `${SECRET} too`] }],
     [{ correct: random() < 0.8 }],
+    [hasObjects ? { wrongFields: oneOf([[], ['word'], ['typo']]) } : { correct: true }],
     candidates.map(({ model, answer }) => ({ model, correct: answer === right })),
   ]);
   const revised =

@@ -50,6 +50,7 @@ export async function loadLog(
     scale: flags.scale,
     encoding: flags.encoding,
     match: flags.match,
+    byField: flags.byField,
     keepFirst: flags.keepFirst,
     onBytes: (bytes) => progress.advance(bytes),
   }).finally(() => progress.stop());

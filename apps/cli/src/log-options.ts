@@ -7,7 +7,8 @@ export interface LogFlags {
   column?: string[];
   scale?: Scale;
   encoding?: string;
-  match: MatchRule;
+  match?: MatchRule;
+  byField?: boolean;
   keepFirst?: boolean;
 }
 
@@ -44,11 +45,10 @@ export function addLogOptions(command: Command): Command {
     .addOption(
       new Option(
         '--match <rule>',
-        'when two answers are equal; exact is for code, and value takes 29.00 for 29',
-      )
-        .choices(MATCH_RULES)
-        .default('normalized'),
+        "how answers are compared: exact heeds case, value takes 29.00 for 29, and text is for sentences and programs (default: normalized, or for send the pool's)",
+      ).choices(MATCH_RULES),
     )
+    .option('--by-field', 'the answers are JSON objects: take each field by itself')
     .option('--keep-first', "let a model's first row for a task stand, however many conflict with it")
     .optionsGroup('Options:');
 }

@@ -1,11 +1,21 @@
 import { z } from 'zod';
 import { comparableAnswer } from '#client/equal-answers';
-import { LIMITS, method, name, ratio, sentDetails, wholeNumber } from '#core/schema';
+import { LIMITS, method, name, named, ratio, sentDetails, wholeNumber } from '#core/schema';
 import { answer } from './answer';
 
 export const DEFAULT_TENANT = 'default';
 
 const AN_OBJECT = 'must be an object';
+
+const path = z.string('must be a path such as to.city');
+const paths = z
+  .array(path, 'must be an array of paths')
+  .max(LIMITS.fieldsPerTask, `must hold at most ${LIMITS.fieldsPerTask} paths`);
+
+const byName = <Value>(value: z.ZodType<Value>, most: number) =>
+  named(z.string(), value)
+    .refine((given) => Object.keys(given ?? {}).length <= most, `must hold at most ${most} numbers`)
+    .nullish();
 
 const candidate = z.strictObject(
   {
@@ -15,6 +25,10 @@ const candidate = z.strictObject(
     answer: answer
       .nullish()
       .describe('Only digests of it are kept. With none, the model agrees with nobody.'),
+    fieldConfidences: byName(ratio.nullable(), LIMITS.valuesPerTask).describe('Under `byField`, by path.'),
+    likeness: byName(ratio, LIMITS.candidatesPerTask).describe(
+      'Under `match: text`, from a client that sends digests: how alike its answer is to those of other models.',
+    ),
   },
   AN_OBJECT,
 );
@@ -53,6 +67,10 @@ export const outcome = z
         .max(LIMITS.correctAnswers, `must hold at most ${LIMITS.correctAnswers} answers`)
         .optional()
         .describe('As `correctAnswer`, where any of several is right.'),
+      wrongFields: paths
+        .optional()
+        .describe('Under `byField`: these are wrong, and the rest are right. Instead of `correct`.'),
+      rightFields: paths.optional().describe('With it, a field that neither list names stays ungraded.'),
       source: name.nullish().describe("Who graded. Each source's grades are kept apart."),
       revision: wholeNumber(0, 2 ** 31 - 1)
         .optional()
@@ -60,11 +78,19 @@ export const outcome = z
     },
     AN_OBJECT,
   )
-  .superRefine(({ model, correct, correctAnswer, correctAnswers }, context) => {
+  .superRefine(({ model, correct, correctAnswer, correctAnswers, wrongFields, rightFields }, context) => {
     const refuse = (path: (string | number)[], message: string): void =>
       context.addIssue({ code: 'custom', path, message });
     const field = correctAnswers ? 'correctAnswers' : 'correctAnswer';
-    if (correctAnswer === undefined && !correctAnswers) {
+    if (wrongFields ?? rightFields) {
+      const listed = [wrongFields ? 'wrongFields' : 'rightFields'];
+      if (correctAnswer !== undefined || correctAnswers)
+        refuse(listed, `cannot be given together with ${field}`);
+      else if (correct === Boolean(wrongFields?.length))
+        refuse(listed, 'contradicts correct, which can be left out');
+      else if (rightFields?.some((each) => wrongFields?.includes(each)))
+        refuse(listed, 'names a field that rightFields names too');
+    } else if (correctAnswer === undefined && !correctAnswers) {
       if (correct === undefined)
         refuse(['correct'], 'is required, unless correctAnswer or correctAnswers is given');
     } else if (correct !== undefined) {

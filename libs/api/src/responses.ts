@@ -52,6 +52,22 @@ export const selectReply = z.object({
   probability: number.nullable().describe('The chance that the answer is right. Null under margin.'),
   abstained: z.boolean(),
   abstainedBecause,
+  fields: z
+    .record(
+      text,
+      z.object({
+        answer: answer.nullable(),
+        model: text,
+        probability: number.nullable(),
+        abstained: z.boolean(),
+        abstainedBecause,
+        threshold: number.nullable(),
+      }),
+    )
+    .optional()
+    .describe(
+      'Under `byField`, by path. `answer` is then composed of them, and `probability` is the lowest of theirs.',
+    ),
   hasErrorTarget: z.boolean().nullable().describe('Whether the pool has any. Null if that is unknown.'),
   threshold: number
     .nullable()
@@ -336,6 +352,10 @@ export const reviewList = z.object({
       openedAt: time,
       dueAt: time.nullable().describe('For the sample: when it is overdue.'),
       url: text.nullable().describe("From the pool's `taskUrl`."),
+      fields: z
+        .array(z.object({ path: text, model: text, abstained: z.boolean() }))
+        .optional()
+        .describe('Under `byField`.'),
     }),
   ),
   waiting: count.describe('In the whole pool, for anyone.'),
@@ -366,6 +386,23 @@ const recomputed = z.object({
   ),
 });
 
+const storedPredictions = z.array(
+  z.object({
+    model: text,
+    ...stated,
+    answerGroup,
+    likeness: z
+      .record(text, number)
+      .optional()
+      .describe("Under `match: text`: from 0 to 1, to each other model's answer."),
+    candidate: z.boolean().describe("Whether it was there when the task's candidates were fixed."),
+    calibrated: number.nullable().describe('As served, or as it stood before the task was learnt.'),
+    probability: number.nullable(),
+    correct: z.boolean().nullable(),
+    gradedBy: z.enum([...gradeKind.options, 'equalAnswer']).nullable(),
+  }),
+);
+
 export const taskView = z.object({
   degraded,
   pool: text,
@@ -373,18 +410,20 @@ export const taskView = z.object({
   workload: text.nullable(),
   openedAt: time,
   status: taskStatus,
-  predictions: z.array(
-    z.object({
-      model: text,
-      ...stated,
-      answerGroup,
-      candidate: z.boolean().describe("Whether it was there when the task's candidates were fixed."),
-      calibrated: number.nullable().describe('As served, or as it stood before the task was learnt.'),
-      probability: number.nullable(),
-      correct: z.boolean().nullable(),
-      gradedBy: z.enum([...gradeKind.options, 'equalAnswer']).nullable(),
-    }),
-  ),
+  predictions: storedPredictions,
+  fields: z
+    .array(
+      z.object({
+        path: text,
+        predictions: storedPredictions,
+        absentGroup: answerGroup.describe('That of the models which left the field out.'),
+        selection: z
+          .object({ model: text, abstained: z.boolean(), abstainedBecause, threshold: number.nullable() })
+          .nullable(),
+      }),
+    )
+    .optional()
+    .describe('Under `byField`.'),
   selection: z
     .object({
       model: text,
@@ -471,6 +510,24 @@ export const taskExport = z.object({
             answerGroup,
             correct: z.boolean().nullable().describe('Null too where only an equal answer was graded.'),
             graders: z.array(text).describe('The named reviewers who gave that grade.'),
+            likeness: z.record(text, number).optional(),
+            fields: z
+              .array(
+                z.object({
+                  path: text,
+                  answerGroup: answerGroup.describe('Null if it is absent.'),
+                  confidence: number.nullable(),
+                  correct: z.boolean().nullable(),
+                  served: z
+                    .object({
+                      probability: number.nullable(),
+                      threshold: number.nullable(),
+                      abstained: z.boolean(),
+                    })
+                    .nullable(),
+                }),
+              )
+              .optional(),
           }),
         ),
       }),

@@ -124,7 +124,8 @@ def test_a_reply_may_name_any_method_and_lack_a_threshold(service):
 
 
 def test_lists_what_awaits_review_page_by_page(service, monkeypatch):
-    monkeypatch.setattr("calibrant._reviews._PAGE_SIZE", "2")
+    monkeypatch.setattr("calibrant._reviews._TASKS_PER_PAGE", "2")
+    monkeypatch.setattr("calibrant._reviews._REVIEWS_PER_PAGE", "2")
     service.http.patch("/v1/pools/to%2Freview", json={"reviewRate": 1}).raise_for_status()
     ids = [f"t{index}" for index in range(6)]
     with Calibrant("to/review", url=service.url, **PATIENT) as client:
@@ -132,6 +133,8 @@ def test_lists_what_awaits_review_page_by_page(service, monkeypatch):
         assert all(client.select(CANDIDATES, task_id=each).review for each in ids[1:])
         client.outcome(ids[0], correct=True)
         until(lambda: [task.task_id for task in client.awaiting_review()] == ids[1:])
+        work = sorted((each.task_id, each.reason) for each in client.reviews(reviewer="ana"))
+        assert work == [(each, "sample") for each in ids[1:]]
 
     async def listed():
         async with AsyncCalibrant("to/review", url=service.url) as client:
@@ -331,3 +334,23 @@ def test_one_client_keeps_its_pools_apart(unstarted):
     service.stop()
     thresholds = [client.select(CANDIDATES, pool=pool).threshold for pool in (None, "code", "new")]
     assert thresholds == [0, 0.99, None]
+
+
+def test_digests_fields_and_compares_text_itself(service):
+    service.http.patch("/v1/pools/forms?wait=true", json={"byField": True}).raise_for_status()
+    service.http.patch("/v1/pools/prose?wait=true", json={"match": "text"}).raise_for_status()
+    rules = {"by_field": {"forms": True}, "match": {"prose": "text"}}
+    with Calibrant("forms", url=service.url, digest_key="k", **rules, **PATIENT) as client:
+        answers = [{"to": {"city": "Oslo"}, "n": 1}, {"to": {"city": "Rome"}, "n": 2}, {"to": {"city": "oslo"}, "n": 2}]
+        choice = client.select([{"model": f"m{n}", "answer": each} for n, each in enumerate(answers)], task_id="t")
+        assert (choice.answer, choice.fields["n"].model) == ({"to": {"city": "Oslo"}, "n": 2}, "m1")
+        client.outcome("t", wrong_fields=["n"])
+
+        def grades():
+            fields = service.http.get("/v1/pools/forms/tasks/t").json().get("fields", [])
+            return [[each["correct"] for each in field["predictions"]] for field in fields]
+
+        until(lambda: grades() == [[True, None, True], [None, False, False]])
+        sentences = ["I would say Lyon", "Paris is the capital of France", "The capital of France is Paris"]
+        candidates = [{"model": f"m{n}", "answer": each} for n, each in enumerate(sentences)]
+        assert "Paris" in client.select(candidates, pool="prose").answer

@@ -8,9 +8,10 @@ from types import SimpleNamespace
 import pytest
 
 from calibrant import agreement, field_confidences, stated_confidence, token_confidence
+from calibrant._likeness import likeness_rows
 from calibrant._match import comparable, digest_of
 from calibrant._thresholds import KnownThresholds
-from calibrant._vote import local_vote
+from calibrant._vote import local_vote, local_vote_by_field
 
 VECTORS = json.loads((Path(__file__).parents[2] / "client/vectors.json").read_text("utf-8"))
 
@@ -120,3 +121,16 @@ def test_fallbacks(row):
     in_force = known.in_force(request.get("method"), request.get("minProbability"))
     choice = local_vote([{"model": "m", "confidence": 0.99}], in_force, "exact")
     assert (choice.threshold, choice.abstained) == (threshold, abstained)
+
+
+@pytest.mark.parametrize("row", VECTORS["likenesses"] + [[*pair, 0] for pair in VECTORS["differences"]])
+def test_likeness(row):
+    *answers, percent = row
+    assert likeness_rows(answers) == likeness_rows(answers[::-1]) == [[], [percent]]
+
+
+@pytest.mark.parametrize(("answers", "expected"), VECTORS["fieldVotes"])
+def test_field_votes(answers, expected):
+    candidates = [{"model": f"m{index}", "answer": answer} for index, answer in enumerate(answers)]
+    choice = local_vote_by_field(candidates, 0, "normalized")
+    assert (choice.answer, choice.abstained) == (expected, expected is None)

@@ -93,11 +93,23 @@ const match: Rule = (value) =>
   (isPlainObject(value) ? Object.values(value) : [value]).some(matchRule) &&
   `${matchRule(undefined)}, or a plain object of pools and these`;
 
+const byField: Rule = (value) =>
+  (isPlainObject(value) ? Object.values(value) : [value]).some(oneOf(true, false)) &&
+  'true or false, or a plain object of pools and these';
+
+const fieldConfidences: Rule = (value) =>
+  !(isPlainObject(value) && !Object.values(value).some(nullish(ratio))) &&
+  'a plain object of paths and numbers on a scale of 0 to 1';
+
+const paths: Rule = (value) =>
+  !(Array.isArray(value) && value.every((each) => typeof each === 'string')) && 'an array of paths';
+
 const REPLY = {
   confidence: nullish(ratio),
   answer: optional(answer),
   signals: nullish(signals),
   cost: nullish(cost),
+  fieldConfidences: nullish(fieldConfidences),
 };
 const CANDIDATE = { model: name, ...REPLY };
 const PREDICTION = { ...CANDIDATE, pool: optional(name), taskId: name, workload: optional(name) };
@@ -108,6 +120,8 @@ const OUTCOME = {
   correct: optional(oneOf(true, false)),
   correctAnswer: optional(answer),
   correctAnswers: optional(answers),
+  wrongFields: optional(paths),
+  rightFields: optional(paths),
   source: optional(name),
   revision: optional(wholeNumberFrom(0)),
 };
@@ -138,6 +152,7 @@ const OPTIONS: Record<string, Rule> = {
   apiKey: optional((value) => !(typeof value === 'string' && /^[!-~]+$/.test(value)) && 'a key, unspaced'),
   digestKey: optional((value) => !(typeof value === 'string' && value) && 'a string that is not empty'),
   match: optional(match),
+  byField: optional(byField),
   selectTimeoutMs: optional(wholeNumberFrom(1)),
   flushTimeoutMs: optional(wholeNumberFrom(1)),
   maxBuffered: optional(wholeNumberFrom(1)),
@@ -161,10 +176,12 @@ export const checkPrediction = (prediction: Prediction): void =>
 
 export function checkOutcome(outcome: Outcome): void {
   check('an outcome', outcome, OUTCOME);
-  const { correct, correctAnswer, correctAnswers, model } = outcome;
-  if ([correct, correctAnswer, correctAnswers].filter((each) => each !== undefined).length !== 1)
-    throw new TypeError('Give either correct or correctAnswer or correctAnswers');
-  if (correct !== undefined) return;
+  const { correct, correctAnswer, correctAnswers, wrongFields, rightFields, model } = outcome;
+  if ([correct, correctAnswer, correctAnswers, wrongFields].filter((each) => each !== undefined).length !== 1)
+    throw new TypeError('Give either correct or correctAnswer or correctAnswers or wrongFields');
+  if (rightFields && !wrongFields)
+    throw new TypeError('rightFields goes with wrongFields, which may be empty');
+  if (correct !== undefined || wrongFields) return;
   const field = correctAnswers ? 'correctAnswers' : 'correctAnswer';
   if (model !== undefined) throw new TypeError(`model cannot be given with ${field}`);
   if ([...(correctAnswers ?? [correctAnswer])].some((each) => comparableAnswer(each, 'normalized') === null))
@@ -185,11 +202,30 @@ export function checkCascade(request: CascadeRequest): void {
   checkThreshold(request);
 }
 
+/** These only describe an answer that has been paid for, so a bad one is left out and the answer is kept. */
+const EXTRAS = ['cost', 'signals', 'fieldConfidences'] as const;
+
 /** A copy of the fields that are sent, which later changes to the model's reply cannot reach. */
 export function candidateOf(model: string, reply: unknown): Candidate {
-  check("a model's reply", reply, { ...REPLY, raw: () => false });
-  const { answer, confidence, signals, cost } = reply as Candidate;
-  return JSON.parse(JSON.stringify({ model, answer, confidence, signals, cost })) as Candidate;
+  const any: Rule = () => false;
+  check("a model's reply", reply, { ...REPLY, cost: any, signals: any, fieldConfidences: any, raw: any });
+  const candidate: Record<string, unknown> = { ...(reply as object), model, raw: undefined };
+  const faults = EXTRAS.flatMap((field) => {
+    const wanted = REPLY[field](candidate[field]);
+    if (!wanted) return [];
+    const given = candidate[field];
+    const usable = isPlainObject(given)
+      ? Object.entries(given).filter(([key, value]) => !REPLY[field]({ [key]: value }))
+      : [];
+    candidate[field] =
+      usable.length > 0 && !REPLY[field](Object.fromEntries(usable)) ? Object.fromEntries(usable) : undefined;
+    return `${field} must be ${wanted}`;
+  });
+  if (faults.length > 0)
+    console.error(
+      `calibrant: a part of the reply of ${JSON.stringify(model)} is left out: ${faults.join('; ')}.`,
+    );
+  return JSON.parse(JSON.stringify(candidate)) as Candidate;
 }
 
 export const checkReviewOptions = (options: unknown, fields: string[]): void =>

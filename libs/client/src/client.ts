@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Answer, MatchRule } from './equal-answers/match';
+import type { MatchRule } from './equal-answers/match';
 import {
   candidateOf,
   checkAnswerLength,
@@ -10,9 +10,9 @@ import {
   checkReviewOptions,
   checkSelection,
 } from './checks';
-import { digestOf } from './digest';
 import { ModelCalls } from './model-calls';
 import { Outbox } from './outbox';
+import { type Disguise, outgoingAnswer, outgoingCandidates } from './outgoing';
 import { reviewsOf, tasksForReview } from './reviews';
 import { KnownThresholds } from './thresholds';
 import { backoffMs, Transport } from './transport';
@@ -31,7 +31,7 @@ import type {
   Stats,
   TaskForReview,
 } from './types';
-import { localVote, noAnswer } from './vote';
+import { localVote, localVoteByField, noAnswer, withOwnValues } from './vote';
 
 const SELECT_ATTEMPTS = 3;
 const REMEMBERED_SELECTIONS = 100_000;
@@ -65,6 +65,9 @@ export class Calibrant {
   readonly #outbox: Outbox;
   readonly #pool: string;
   readonly #match: MatchRule | Map<string, MatchRule>;
+  readonly #byField: boolean | Map<string, boolean>;
+  /** Those whose latest reply had fields. */
+  readonly #poolsByField = new Set<string>();
   readonly #selectTimeoutMs: number;
   readonly #thresholds = new Map<string, KnownThresholds>();
   readonly #counts = { fallbacks: 0, unrecorded: 0 };
@@ -80,6 +83,10 @@ export class Calibrant {
     this.#pool = options.pool;
     this.#digestKey = options.digestKey;
     this.#match = typeof match === 'string' ? match : new Map(Object.entries(match));
+    this.#byField =
+      typeof options.byField === 'object'
+        ? new Map(Object.entries(options.byField))
+        : options.byField === true;
     this.#selectTimeoutMs = options.selectTimeoutMs ?? 2000;
     this.#transport = new Transport(url, apiKey);
     this.#outbox = new Outbox(this.#transport, { maxBuffered, flushTimeoutMs, onDrop });
@@ -124,7 +131,12 @@ export class Calibrant {
     this.#checkOpen();
     checkPrediction(prediction);
     const task = this.#inPool(prediction);
-    this.#send('predictions', { ...task, answer: this.#outgoing(prediction.answer, task) });
+    this.#send('predictions', {
+      ...task,
+      ...outgoingCandidates([prediction], this.#disguiseOf(task))[0],
+      pool: task.pool,
+      likeness: undefined,
+    });
   }
 
   /** Queues a grade: of one model, of every answer by the correct one or ones, or with `correct` alone of the selected answer. */
@@ -132,11 +144,18 @@ export class Calibrant {
     this.#checkOpen();
     checkOutcome(outcome);
     const task = this.#inPool(outcome);
-    const { correct, correctAnswer, correctAnswers, model = this.#served.get(keyOf(task)) } = outcome;
+    const {
+      correct,
+      correctAnswer,
+      correctAnswers,
+      wrongFields,
+      model = this.#served.get(keyOf(task)),
+    } = outcome;
+    const disguise = this.#disguiseOf(task);
     const subject = {
-      model: correct === undefined ? undefined : model,
-      correctAnswer: this.#outgoing(correctAnswer, task),
-      correctAnswers: correctAnswers?.map((each) => this.#outgoing(each, task)),
+      model: correct === undefined && !wrongFields ? undefined : model,
+      correctAnswer: outgoingAnswer(correctAnswer, disguise),
+      correctAnswers: correctAnswers?.map((each) => outgoingAnswer(each, disguise)),
     };
     this.#send('outcomes', { ...task, ...subject });
   }
@@ -180,40 +199,42 @@ export class Calibrant {
     // The caller may change its request while this waits for the reply.
     const candidates = request.candidates.map((candidate) => ({ ...candidate }));
     const asked = this.#inPool({ ...request, candidates });
-    const sent = candidates.map((each) => ({
-      ...each,
-      answer: this.#outgoing(each.answer, asked),
-      signals: each.signals ? { ...each.signals } : undefined,
-    }));
+    const sent = outgoingCandidates(candidates, this.#disguiseOf(asked));
     const { reply: given, attempts } = await this.#ask(
       JSON.stringify({ ...asked, candidates: sent, available }),
     );
     const winner = candidates.find(({ model }) => model === given?.model);
     // Something other than the selector may have replied, such as a proxy.
-    const isSelectors = (winner || candidates.length === 0) && (!available || Array.isArray(given?.next));
+    const isSelectors =
+      (winner || given?.fields || candidates.length === 0) && (!available || Array.isArray(given?.next));
     if (!given || !isSelectors) return { asked, sent, attempts };
     const reply = {
       ...given,
       answer: winner?.answer ?? null,
+      ...(given.fields && withOwnValues(candidates, given.fields)),
       abstainedBecause: given.abstainedBecause ?? null,
       threshold: given.threshold ?? null,
       review: given.review ?? false,
       fallback: false,
     };
     this.#thresholdsOf(asked).note(asked, reply);
+    this.#poolsByField[given.fields ? 'add' : 'delete'](asked.pool);
     return { asked, sent, reply, attempts };
   }
 
   /** For a final selection only: the service records no other. */
   #conclude({ asked, sent, reply, attempts }: Exchange): Selection {
     const { pool, taskId, workload, candidates } = asked;
-    const selection =
-      reply ?? localVote(candidates, this.#thresholdsOf(asked).inForce(asked), this.#matchOf(asked));
+    const { match, byField } = this.#disguiseOf(asked);
+    const vote = byField || this.#poolsByField.has(pool) ? localVoteByField : localVote;
+    const selection = reply ?? vote(candidates, this.#thresholdsOf(asked).inForce(asked), match);
     if (selection.fallback) this.#counts.fallbacks += 1;
     if (taskId === undefined) return selection;
 
     const key = keyOf(asked);
-    if (!selection.recorded || attempts > 1 || this.#served.has(key)) this.#remember(key, selection);
+    // An object that is composed of fields is no one model's answer.
+    if (!selection.fields && (!selection.recorded || attempts > 1 || this.#served.has(key)))
+      this.#remember(key, selection);
     if (!selection.recorded) {
       this.#counts.unrecorded += 1;
       for (const each of sent) this.#send('predictions', { ...each, pool, taskId, workload });
@@ -250,21 +271,15 @@ export class Calibrant {
     return { ...request, pool: request.pool ?? this.#pool };
   }
 
-  #matchOf({ pool }: Task): MatchRule {
-    return typeof this.#match === 'string' ? this.#match : (this.#match.get(pool) ?? 'normalized');
+  #disguiseOf({ pool, taskId = '' }: Task): Disguise {
+    const match = typeof this.#match === 'string' ? this.#match : (this.#match.get(pool) ?? 'normalized');
+    const byField = typeof this.#byField === 'boolean' ? this.#byField : this.#byField.get(pool) === true;
+    return { key: this.#digestKey, match, byField, pool, taskId };
   }
 
   #thresholdsOf({ pool }: Task): KnownThresholds {
     if (!this.#thresholds.has(pool)) this.#thresholds.set(pool, new KnownThresholds());
     return this.#thresholds.get(pool)!;
-  }
-
-  #outgoing(answer: Answer | null | undefined, { pool, taskId = '' }: Task): Answer | null | undefined {
-    const key = this.#digestKey;
-    if (key !== undefined) return digestOf(answer, { key, match: this.#matchOf({ pool }), pool, taskId });
-    checkAnswerLength(answer);
-    // A copy, since `select` may queue it after the caller has changed the original.
-    return typeof answer === 'object' ? (JSON.parse(JSON.stringify(answer)) as Answer | null) : answer;
   }
 
   #send(route: 'predictions' | 'outcomes', item: Task & Record<string, unknown>): void {

@@ -11,6 +11,8 @@ export interface ClientOptions {
   digestKey?: string;
   /** The pool's rule for equal answers, for digests and the local vote. One for all pools, or one by pool. The default is `normalized`. */
   match?: MatchRule | Readonly<Record<string, MatchRule>>;
+  /** The pool's `byField`, for digests and the local vote. One for all pools, or one by pool. */
+  byField?: boolean | Readonly<Record<string, boolean>>;
   /** How long `select` takes at most, retries included. The default is 2,000. */
   selectTimeoutMs?: number;
   /** How long `flush`, `close` and the flush at exit take at most. The default is 5,000. */
@@ -28,6 +30,8 @@ export interface Candidate {
   answer?: Answer | null;
   /** Up to 8 further numbers on any scale, such as a verifier's score. Null or undefined counts as missing. */
   signals?: Readonly<Record<string, number | null | undefined>> | null;
+  /** Under `byField`: by path, as `fieldConfidences` returns them. */
+  fieldConfidences?: Readonly<Record<string, number | null>> | null;
   /** What the call cost, in your own unit. */
   cost?: number | null;
 }
@@ -38,10 +42,25 @@ export interface Prediction extends Candidate {
   workload?: string;
 }
 
+interface Grades {
+  correct: boolean;
+  model: string;
+  correctAnswer: Answer;
+  correctAnswers: readonly Answer[];
+  /** Under `byField`: these are wrong, and the rest are right. */
+  wrongFields: readonly string[];
+  /** With it, a field that neither list names stays ungraded. */
+  rightFields: readonly string[];
+}
+
+type Only<Needed extends keyof Grades, Allowed extends keyof Grades = never> = Pick<Grades, Needed> &
+  Partial<Pick<Grades, Allowed> & Record<Exclude<keyof Grades, Needed | Allowed>, undefined>>;
+
 export type Outcome = { pool?: string; taskId: string; source?: string; revision?: number } & (
-  | { correct: boolean; model?: string; correctAnswer?: undefined; correctAnswers?: undefined }
-  | { correctAnswer: Answer; correctAnswers?: undefined; correct?: undefined; model?: undefined }
-  | { correctAnswers: readonly Answer[]; correctAnswer?: undefined; correct?: undefined; model?: undefined }
+  | Only<'correct', 'model'>
+  | Only<'correctAnswer'>
+  | Only<'correctAnswers'>
+  | Only<'wrongFields', 'model' | 'rightFields'>
 );
 
 export interface SelectRequest {
@@ -55,9 +74,21 @@ export interface SelectRequest {
   workload?: string;
 }
 
+export interface FieldSelection {
+  /** Null if the field is absent. */
+  answer: Answer | null;
+  model: string;
+  probability: number | null;
+  abstained: boolean;
+  abstainedBecause: string | null;
+  threshold: number | null;
+}
+
 export interface Selection {
   answer: Answer | null;
   model: string;
+  /** Under `byField`, by path. `answer` is then composed of them, and `abstained` is true if any of them is. */
+  fields?: Record<string, FieldSelection>;
   probability: number | null;
   abstained: boolean;
   /** Null if the answer was accepted. Otherwise a code, such as `below-threshold`, `gate-shut` or `degraded`. */
@@ -132,6 +163,8 @@ export interface Review extends TaskForReview {
   dueAt: string | null;
   /** From the pool's `taskUrl`. */
   url: string | null;
+  /** Under `byField`. */
+  fields?: { path: string; model: string; abstained: boolean }[];
 }
 
 export interface Drop {

@@ -7,9 +7,9 @@ import { agreement } from './confidence/agreement';
 import { statedConfidence } from './confidence/stated';
 import { fieldConfidences, tokenConfidence } from './confidence/token';
 import { digestOf } from './digest';
-import { comparableAnswer } from './equal-answers/match';
+import { comparableAnswer, likenessRows } from './equal-answers';
 import { KnownThresholds } from './thresholds';
-import { localVote } from './vote';
+import { localVote, localVoteByField } from './vote';
 
 const vectors = JSON.parse(readFileSync(join(__dirname, '../vectors.json'), 'utf8'));
 const each = (name: string) => test.each<any[]>(vectors[name]);
@@ -121,4 +121,24 @@ test("the local vote picks what the service's raw vote picks", () => {
 test('wrong options raise', () => {
   expect(() => tokenConfidence({}, { aggregation: 'median' as any })).toThrow(/one of: product/);
   expect(() => tokenConfidence({}, { answer: 'B', field: 'answer' })).toThrow(/not both/);
+});
+
+each('differences')('%j does not support %j', (one, other) => {
+  expect(likenessRows([one, other, one])).toEqual([[], [0], [0, expect.any(Number)]]);
+});
+
+each('likenesses')('%j and %j are %d%% alike', (one, other, percent) => {
+  expect([likenessRows([one, other])[1], likenessRows([other, one])[1]]).toEqual([[percent], [percent]]);
+  expect(percent).toBeGreaterThanOrEqual(50);
+});
+
+test('long answers that differ only where they are not compared do not support each other', () => {
+  const around = (middle: string) => `${'word '.repeat(2000)}${middle}${' word'.repeat(2000)}`;
+  expect(likenessRows([around('42'), around('43')])[1]).toEqual([0]);
+});
+
+each('fieldVotes')('a local vote on the fields of %j gives %j', (answers, expected) => {
+  const candidates = answers.map((answer, index) => ({ model: `m${index}`, answer }));
+  expect(localVoteByField(candidates, 0, 'normalized')).toMatchObject({ abstained: expected === null });
+  expect(localVoteByField(candidates, 0, 'normalized').answer).toEqual(expected);
 });

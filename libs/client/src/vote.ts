@@ -1,5 +1,6 @@
-import { comparableAnswer, type MatchRule } from './equal-answers/match';
-import type { Candidate, CascadeResult, Selection } from './types';
+import { comparableAnswer, composed, fieldAt, fieldsOf, type MatchRule, pathsAmong } from './equal-answers';
+import { byName } from './outgoing';
+import type { Candidate, CascadeResult, FieldSelection, Selection } from './types';
 
 /** Sums this close are equal, as in the service: 0.1 + 0.2 must not beat 0.3. */
 const TIE = 1e-12;
@@ -13,9 +14,8 @@ export function localVote(
   threshold: number | null,
   match: MatchRule,
 ): Selection {
-  const byName = candidates.toSorted((a, b) => Buffer.compare(Buffer.from(a.model), Buffer.from(b.model)));
   const groups = new Map<string | Candidate, Candidate[]>();
-  for (const candidate of byName) {
+  for (const candidate of candidates.toSorted(byName)) {
     const key = comparableAnswer(candidate.answer, match) ?? candidate;
     groups.set(key, [...(groups.get(key) ?? []), candidate]);
   }
@@ -47,6 +47,50 @@ export function localVote(
       observations: 0,
     })),
   };
+}
+
+/** Takes each field's value from the answer of the model that was selected for it, since the service may have seen only digests. */
+export function withOwnValues(
+  candidates: readonly Candidate[],
+  chosen: Record<string, FieldSelection>,
+): Pick<Selection, 'answer' | 'fields'> {
+  const documents = new Map(candidates.map(({ model, answer }) => [model, fieldsOf(answer)]));
+  const fields = Object.entries(chosen).map(([path, field]) => ({
+    path,
+    field,
+    own: fieldAt(documents.get(field.model), path),
+  }));
+  return {
+    answer: fields.length === 0 ? null : composed(fields.map(({ own }) => own)),
+    fields: Object.fromEntries(
+      fields.map(({ path, field, own }) => [path, { ...field, answer: own?.value ?? null }]),
+    ),
+  };
+}
+
+export function localVoteByField(
+  candidates: readonly Candidate[],
+  threshold: number | null,
+  match: MatchRule,
+): Selection {
+  const documents = candidates.map(({ answer }) => fieldsOf(answer));
+  const chosen = pathsAmong(documents).map((path): [string, FieldSelection] => {
+    const values = candidates.flatMap(({ model, confidence, fieldConfidences }, index) => {
+      const stated =
+        fieldConfidences && Object.hasOwn(fieldConfidences, path) ? fieldConfidences[path] : confidence;
+      // No value that is present is an empty object, so that stands for an absent one.
+      return documents[index]
+        ? { model, confidence: stated, answer: documents[index].get(path)?.value ?? {} }
+        : [];
+    });
+    const { answer, model, probability, abstained, abstainedBecause } = localVote(values, threshold, match);
+    return [path, { answer, model, probability, abstained, abstainedBecause, threshold }];
+  });
+  const whole = {
+    ...localVote(candidates, threshold, match),
+    ...withOwnValues(candidates, Object.fromEntries(chosen)),
+  };
+  return chosen.length > 0 ? whole : { ...whole, abstained: true, abstainedBecause: 'no-answer' };
 }
 
 /** For a cascade in which every model failed. `reply` is the service's last, if it gave one. */

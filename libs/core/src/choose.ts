@@ -1,13 +1,13 @@
 // What a pool says at request time: which answer to trust, whether to accept it, and whom to ask next.
 import { nextStep, type Plan, type Step } from './cascade/next';
-import { decide, type Decision, thresholdFor } from './decide';
+import { decide, thresholdFor } from './decide';
 import { SHUT } from './gate/guard';
 import { publishedThreshold, type Thresholds } from './gate/reading';
 import { isInSample } from './gate/review';
-import { hasErrorTarget, ownTargetOf, targetOf } from './gate/targets';
+import { hasErrorTarget, ownTargetOf, targetOf, workloadOfField } from './gate/targets';
 import { withInheritedNames } from './inheritance';
 import type { Corrections } from './learners';
-import type { Assessment, Candidate } from './methods/method';
+import type { Candidate } from './methods/method';
 import { type MethodName, methodNamed } from './methods/registry';
 import { byModel, compareCodePoints } from './methods/vote';
 import type { PoolSettings } from './schema';
@@ -51,6 +51,8 @@ export interface Question {
   /** In any order. Equal answers are equal strings. */
   candidates: readonly Candidate[];
   available?: readonly string[] | null;
+  /** Under `byField`. Each field's candidates are parallel to the task's, and null for a reply that is no object. */
+  fields?: readonly { path: string; candidates: readonly (Candidate | null)[] }[];
 }
 
 interface NextStep {
@@ -60,26 +62,33 @@ interface NextStep {
   cascade?: { explored: boolean; steps: readonly Step[] };
 }
 
-export interface Choice extends NextStep {
-  method: MethodName;
+/** On one answer: a task's, or a field's. */
+export interface Verdict {
   threshold: number | null;
-  /** Null if that is unknown. */
-  hasErrorTarget: boolean | null;
-  /** This task is held to an error target. */
+  /** It is held to an error target. */
   isGated: boolean;
   abstainedBecause: AbstentionCause | null;
-  review: boolean;
   /** An index into the question's candidates. Null if there are none. */
   selected: number | null;
+  probability: number | null;
   /** Parallel to the question's candidates. */
   forecasts: { calibrated: number; probability: number | null }[];
 }
 
-/** `assess` is joint's view of the candidates, which the plan goes by under either method. */
+export interface Choice extends Verdict, NextStep {
+  method: MethodName;
+  /** Null if that is unknown. */
+  hasErrorTarget: boolean | null;
+  review: boolean;
+  /** Parallel to the question's. */
+  fields?: Verdict[];
+}
+
+/** `certainty` is joint's probability of the best answer so far, which the plan goes by under either method. */
 function planNext(
   { taskId, workload = null, candidates, available: given }: Question,
   { serving, isKnown }: Knowledge,
-  assess: () => Assessment,
+  certainty: () => number,
 ): NextStep {
   const { settings, plan } = serving;
   if (!given && !plan) return { next: [] };
@@ -88,10 +97,9 @@ function planNext(
   // The pool may have a budget, and further answers could not lift the abstention.
   if (!isKnown) return { next: asked.size === 0 ? available.slice(0, 1) : [] };
   if (!plan) return { next: available };
-  const assessment = asked.size > 0 && available.length > 0 ? assess() : undefined;
   const needed =
     ownTargetOf(settings, workload) === null ? 0 : publishedThreshold(serving, settings, workload);
-  const { next, explored } = nextStep(plan, settings, { taskId, candidates, assessment, available, needed });
+  const { next, explored } = nextStep(plan, settings, { taskId, candidates, certainty, available, needed });
   return {
     next,
     unasked: available.length > 0 ? available.sort(compareCodePoints) : undefined,
@@ -109,9 +117,12 @@ interface Bar {
   veto?: AbstentionCause;
 }
 
-function barFor(question: Question, { serving, isKnown, lacks, unattendedMs = 0 }: Knowledge): Bar {
+function barFor(
+  question: Question,
+  workload: string | null,
+  { serving, isKnown, lacks, unattendedMs = 0 }: Knowledge,
+): Bar {
   const { settings } = serving;
-  const workload = question.workload ?? null;
   const hasTarget = targetOf(settings, workload) !== null;
   const unknown: Bar = { threshold: null, veto: 'degraded' };
   if (
@@ -128,30 +139,94 @@ function barFor(question: Question, { serving, isKnown, lacks, unattendedMs = 0 
   return { threshold, veto: targetThreshold === SHUT ? 'gate-shut' : undefined };
 }
 
-export function choose(question: Question, knowledge: Knowledge): Choice {
-  const { serving, isKnown } = knowledge;
-  const { settings, corrections } = serving;
+function judge(
+  question: Question,
+  knowledge: Knowledge,
+  workload: string | null,
+  given: readonly (Candidate | null)[],
+): Verdict {
+  const { settings, corrections } = knowledge.serving;
   const method = question.method ?? settings.method;
-  const sorted = [...question.candidates].sort(byModel);
-  const asked = { workload: question.workload ?? null, candidates: sorted };
-  const { threshold, veto } = barFor(question, knowledge);
-  const decideBy = (name: MethodName): Decision => {
-    const task = withInheritedNames(asked, name, settings.models, corrections.observations);
-    return decide(methodNamed(name), corrections.methods[name], task, threshold ?? SHUT);
-  };
-  const decision = sorted.length > 0 ? decideBy(method) : undefined;
-  return {
+  const candidates = given.filter((each) => each !== null).sort(byModel);
+  const { threshold, veto } = barFor(question, workload, knowledge);
+  const task = withInheritedNames(
+    { workload, candidates },
     method,
+    settings.models,
+    corrections.observations,
+  );
+  const decision =
+    candidates.length > 0
+      ? decide(methodNamed(method), corrections.methods[method], task, threshold ?? SHUT)
+      : undefined;
+  return {
     threshold,
-    hasErrorTarget: isKnown ? serving.hasLostTarget || hasErrorTarget(settings) : null,
-    isGated: targetOf(settings, asked.workload) !== null,
+    isGated: targetOf(settings, workload) !== null,
     abstainedBecause: veto ?? (!decision ? 'no-answer' : decision.abstained ? 'below-threshold' : null),
-    review: isInSample(question.taskId, settings.reviewRate),
-    selected: decision ? question.candidates.indexOf(sorted[decision.selected]) : null,
-    forecasts: question.candidates.map((candidate) => {
-      const index = sorted.indexOf(candidate);
+    selected: decision ? given.indexOf(candidates[decision.selected]) : null,
+    probability: decision?.probability?.[decision.selected] ?? null,
+    forecasts: given.map((candidate) => {
+      if (!candidate) return { calibrated: 0, probability: 0 };
+      const index = candidates.indexOf(candidate);
       return { calibrated: decision!.calibrated[index], probability: decision!.probability?.[index] ?? null };
     }),
-    ...planNext(question, knowledge, () => (method === 'joint' ? decision! : decideBy('joint'))),
+  };
+}
+
+const meanOf = (values: readonly (number | null)[]): number | null =>
+  values.includes(null) ? null : values.reduce<number>((sum, each) => sum + each!, 0) / values.length;
+
+/** A document is as doubtful as its most doubtful field, and goes by the model that gave the most fields. */
+function ofDocument(fields: readonly Verdict[], candidates: readonly Candidate[]): Verdict {
+  const rank = ({ abstainedBecause, probability }: Verdict): number =>
+    Number(!abstainedBecause) + (probability ?? 0);
+  const { threshold, abstainedBecause } = fields.reduce((a, b) => (rank(b) < rank(a) ? b : a));
+  const given = (candidate: Candidate): number =>
+    fields.filter(({ selected }) => candidates[selected!] === candidate).length;
+  const probabilities = fields.map(({ probability }) => probability);
+  return {
+    threshold,
+    isGated: fields.some(({ isGated }) => isGated),
+    abstainedBecause,
+    selected: candidates.indexOf(
+      candidates.toSorted(byModel).reduce((a, b) => (given(b) > given(a) ? b : a)),
+    ),
+    probability: probabilities.includes(null) ? null : Math.min(...(probabilities as number[])),
+    forecasts: candidates.map((_, index) => ({
+      calibrated: meanOf(fields.map(({ forecasts }) => forecasts[index].calibrated))!,
+      probability: meanOf(fields.map(({ forecasts }) => forecasts[index].probability)),
+    })),
+  };
+}
+
+/** One for each field, or else one for the task. */
+function verdictsOn(question: Question, knowledge: Knowledge): Verdict[] {
+  const { workload = null, candidates, fields } = question;
+  if (fields?.length)
+    return fields.map((each) =>
+      judge(question, knowledge, workloadOfField(workload, each.path), each.candidates),
+    );
+  const verdict = judge(question, knowledge, workload, candidates);
+  return [fields ? { ...verdict, abstainedBecause: 'no-answer', probability: null } : verdict];
+}
+
+export function choose(question: Question, knowledge: Knowledge): Choice {
+  const { settings, hasLostTarget } = knowledge.serving;
+  const method = question.method ?? settings.method;
+  const verdicts = verdictsOn(question, knowledge);
+  const certainty = (): number =>
+    meanOf(
+      (method === 'joint' ? verdicts : verdictsOn({ ...question, method: 'joint' }, knowledge)).map(
+        ({ probability }) => probability,
+      ),
+    ) ?? 0;
+  const hasFields = Boolean(question.fields?.length);
+  return {
+    method,
+    hasErrorTarget: knowledge.isKnown ? hasLostTarget || hasErrorTarget(settings) : null,
+    review: isInSample(question.taskId, settings.reviewRate),
+    fields: hasFields ? verdicts : undefined,
+    ...(hasFields ? ofDocument(verdicts, question.candidates) : verdicts[0]),
+    ...planNext(question, knowledge, certainty),
   };
 }

@@ -5,7 +5,7 @@ import type { Task, TrainingExample } from './methods/method';
  * task has already taught.
  */
 export function trainingExample(
-  { workload, candidates }: Task,
+  { workload, candidates, fields }: Task & Pick<TrainingExample, 'fields'>,
   grades: readonly (boolean | null)[],
   wasLearnt?: (index: number) => boolean,
 ): TrainingExample | undefined {
@@ -13,5 +13,5 @@ export function trainingExample(
   for (let index = 0; index < grades.length; index++) {
     if (grades[index] !== null && !wasLearnt?.(index)) fresh.push(index);
   }
-  return fresh.length === 0 ? undefined : { workload, candidates, grades, fresh, weight: 1 };
+  return fresh.length === 0 ? undefined : { workload, candidates, grades, fresh, weight: 1, fields };
 }

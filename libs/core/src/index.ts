@@ -1,3 +1,22 @@
+export {
+  ANSWER_FORMS,
+  type AnswerForm,
+  countAnswers,
+  countCorrectAnswer,
+  type FormCounts,
+  type FormFault,
+  formFaults,
+  formOf,
+  noFormCounts,
+} from './answer-forms';
+export {
+  faultOfDocuments,
+  type FieldValue,
+  leadAmong,
+  type SentDocument,
+  type SplitField,
+  splitFields,
+} from './documents';
 export { describeCascade } from './cascade/describe';
 export { priceOf } from './cascade/models';
 export { type CascadeSettings, nextStep, type Plan, type Step } from './cascade/next';
@@ -9,6 +28,8 @@ export {
   type Choice,
   choose,
   type Knowledge,
+  type Question,
+  type Verdict,
   type Serving,
 } from './choose';
 export { decide, type Decision, thresholdFor } from './decide';
@@ -45,7 +66,7 @@ export { GATE_PARAMETERS } from './gate/parameters';
 export { guardOf, haveReviewsStopped, leadOf, statusOf, thresholdIn, thresholdsOf } from './gate/reading';
 export { drawFor, isInSample } from './gate/review';
 export { estimateOf, type Tally } from './gate/tally';
-export { hasErrorTarget, hasWorkloadTargets, ownTargetOf, targetOf } from './gate/targets';
+export { hasErrorTarget, hasWorkloadTargets, ownTargetOf, targetOf, workloadOfField } from './gate/targets';
 export { type Evidence, type ResolvedGrade, resolveGrades } from './grades';
 export { groupBy } from './group-by';
 export { heirsOf, startFresh, startHeirs, undoStart, withInheritedNames } from './inheritance';
@@ -66,6 +87,8 @@ export {
   windowedRatio,
 } from './methods/baselines';
 export { joint } from './methods/joint/joint';
+export { initialLikeness } from './methods/joint/likeness';
+export { JOINT_PARAMETERS } from './methods/joint/parameters';
 export { type SignalSummary, summariseSignals } from './methods/joint/signals';
 export {
   alignJointServing,
@@ -82,7 +105,10 @@ export {
   MAX_WORKLOADS,
   type Signal,
   type TrainingExample,
+  type Wording,
+  likenessBetween,
 } from './methods/method';
+export { wordingsOf } from './wording';
 export { METHOD_NAMES, type MethodName, methodNamed } from './methods/registry';
 export {
   assumedConfidence,
@@ -98,6 +124,7 @@ export { everyMethod, type LoneMethod } from './pool-model/learner';
 export { type Effect, newReceipt, PoolModel } from './pool-model/pool-model';
 export {
   type Asking,
+  documentsOf,
   type Feedback,
   type LoggedTask,
   type Policy,
@@ -108,6 +135,7 @@ export {
   revealSample,
   revealSelected,
 } from './replay';
+export { addPairs, designEffect, noPairs, type Pairs, type Reviews as ReviewCount } from './scores/clusters';
 export { type Proportion, proportionOf, shareWithInterval } from './scores/proportion';
 export {
   addSample,

@@ -3,6 +3,7 @@ import { priceOf } from './cascade/models';
 import { playTask } from './cascade/play';
 import { type Cascade, initialCascade } from './cascade/state';
 import { decide, type Decision } from './decide';
+import { leadAmong } from './documents';
 import { type BehaviourAlarm, newBehaviourWatch } from './drift/behaviour';
 import { trainingExample } from './examples';
 import { type Gate, initialGate, steer } from './gate/gate';
@@ -12,6 +13,7 @@ import { resolveGrades } from './grades';
 import type { Task, TrainingExample } from './methods/method';
 import { type LoneMethod, oneMethod } from './pool-model/learner';
 import { newReceipt, PoolModel, type Receipt, type Tuning } from './pool-model/pool-model';
+import type { Reviews } from './scores/clusters';
 import { DEFAULT_SETTINGS, type PoolSettings } from './schema';
 
 export interface LoggedTask extends Task {
@@ -21,6 +23,8 @@ export interface LoggedTask extends Task {
   readonly grades: readonly (boolean | null)[];
   /** Parallel to the candidates; null where the log has none. */
   readonly costs?: readonly (number | null)[];
+  /** For a field, how many its document has. They come one after another, with one id and the same models, and share its costs. */
+  readonly fields?: number;
 }
 
 /** What a cascade asked of a logged task. */
@@ -99,7 +103,10 @@ export interface ReplayOptions {
 
 /** A task whose grades are on their way. */
 interface Awaited {
+  index: number;
   receipt: Receipt;
+  /** It is a whole task, or stands for its document. */
+  isLead: boolean;
   examples: ReturnType<Feedback>;
   /** Where the pool has a review sample, the index of the selected answer. */
   selected?: number;
@@ -111,24 +118,38 @@ function costsOf({ candidates, costs }: LoggedTask): readonly (number | null)[] 
   return costs ?? candidates.map(() => null);
 }
 
+/** Each task by itself, or the fields of a document together. */
+export function* documentsOf(tasks: Iterable<LoggedTask>): Generator<LoggedTask[]> {
+  let parts: LoggedTask[] = [];
+  for (const task of tasks) {
+    if (parts.push(task) < (task.fields ?? 1)) continue;
+    yield parts;
+    parts = [];
+  }
+}
+
+/** What the calls for a whole task cost, given one of its fields. */
+function wholeCostsOf(task: LoggedTask): (number | null)[] {
+  return costsOf(task).map((cost) => cost && cost * (task.fields ?? 1));
+}
+
 /** The part of a task that the cascade pays to see. */
-function ask(
-  { cascade, cascadeContext: context }: PoolModel,
-  logged: LoggedTask,
-  id: string,
-  needed: number,
-): [LoggedTask, Asking] {
+function ask(pool: PoolModel, logged: LoggedTask[], id: string, needed: number): [LoggedTask[], Asking] {
+  const { cascade, cascadeContext: context } = pool;
   const played = playTask(cascade.plan, context, context.assess, logged, id, needed);
   const part = <T>(all: readonly T[]): T[] => played.asked.map((index) => all[index]);
-  const [candidates, costs] = [part(logged.candidates), part(costsOf(logged))];
-  const cost = candidates.reduce(
+  const asked = logged.map((each) => ({
+    ...each,
+    candidates: part(each.candidates),
+    costs: part(costsOf(each)),
+    grades: part(each.grades),
+  }));
+  const costs = wholeCostsOf(asked[0]);
+  const cost = asked[0].candidates.reduce(
     (sum, { model }, i) => sum + (costs[i] ?? priceOf(cascade, context, model)),
     0,
   );
-  return [
-    { ...logged, candidates, costs, grades: part(logged.grades) },
-    { ...played, cost },
-  ];
+  return [asked, { ...played, cost }];
 }
 
 /** Returns the method's state at the end. */
@@ -149,47 +170,85 @@ export function replay(method: LoneMethod, tasks: Iterable<LoggedTask>, options:
   );
   steer(gate, settings);
 
-  const takeGrades = (
-    index: number,
-    { receipt, examples, selected, isUngradable = false }: Awaited,
-  ): void => {
-    for (const example of examples) {
-      if (!example) continue;
-      const { candidates: predictions, grades } = example;
-      if (pool.apply(receipt, { type: 'graded', isSettled: true, predictions, grades, example }).isScored)
-        onExample?.(index, example);
-      const correct = selected === undefined ? null : grades[selected];
-      if (correct === null) continue;
-      pool.apply(receipt, { type: 'reviewed', correct, replaced: null });
-      selected = undefined;
+  function takeGrades(parts: readonly Awaited[]): void {
+    let siblings: Reviews = { reviewed: 0, wrong: 0 };
+    for (const { index, receipt, isLead, examples, selected, isUngradable = false } of parts) {
+      let verdict: boolean | null = null;
+      for (const example of examples) {
+        if (!example) continue;
+        const { candidates: predictions, grades } = example;
+        const { isScored } = pool.apply(receipt, {
+          type: 'graded',
+          isSettled: true,
+          predictions,
+          grades,
+          example,
+        });
+        if (isScored && isLead) onExample?.(index, example);
+        if (verdict !== null || selected === undefined || (verdict = grades[selected]) === null) continue;
+        pool.apply(receipt, { type: 'reviewed', correct: verdict, replaced: null, siblings });
+        if (!receipt.gated?.abstained)
+          siblings = { reviewed: siblings.reviewed + 1, wrong: siblings.wrong + Number(!verdict) };
+      }
+      if (verdict === null && receipt.gated?.review)
+        pool.apply(receipt, { type: 'unreviewed', isMoot: isUngradable });
     }
-    if (selected !== undefined && receipt.gated?.review)
-      pool.apply(receipt, { type: 'unreviewed', isMoot: isUngradable });
-  };
+  }
 
-  const delayed = new Map<number, Awaited>();
-  let next = 0;
-  for (const logged of tasks) {
-    const index = next++;
-    const id = logged.id ?? `${index}`;
-    const receipt = newReceipt(logged.workload);
-    const threshold = pool.thresholdIn(logged.workload);
-    const needed = ownTargetOf(settings, logged.workload) === null ? 0 : threshold;
-    const [task, asking] = hasBudget && index >= history ? ask(pool, logged, id, needed) : [logged];
-    let made: ReplayedDecision | undefined;
-    const decision = (): ReplayedDecision =>
-      (made ??= {
-        ...decide(method, method.serving(state), task, threshold),
-        review: isInSample(id, reviewRate),
-      });
-    if (index < history) {
-      if (hasBudget)
-        pool.apply(receipt, { type: 'paid', for: 'history', calls: { ...task, costs: costsOf(task) } });
-      takeGrades(index, { receipt, examples: revealAll(task, decision) });
+  function pay(
+    receipt: Receipt,
+    logged: LoggedTask,
+    task: LoggedTask,
+    decision: () => Decision,
+    asking?: Asking,
+  ): BehaviourAlarm | undefined {
+    const { asked, explored = true } = asking ?? {};
+    const calls = {
+      ...task,
+      costs: asking ? wholeCostsOf(task) : task.candidates.map(() => null),
+      probability: asking ? decision().probability : null,
+      unasked: asked ? logged.candidates.flatMap(({ model }, i) => (asked.includes(i) ? [] : model)) : [],
+      explored,
+      steps: explored ? [] : cascade.plan.steps,
+    };
+    return pool.apply(receipt, { type: 'paid', for: 'selection', calls }).alarm;
+  }
+
+  const delayed = new Map<number, Awaited[]>();
+  let [next, documents] = [0, 0];
+  for (const logged of documentsOf(tasks)) {
+    const [first, number] = [next, documents++];
+    next += logged.length;
+    const { id = `${first}`, workload, fields } = logged[0];
+    const lead = fields ? leadAmong(id, fields) : 0;
+    const needed = fields || ownTargetOf(settings, workload) === null ? 0 : pool.thresholdIn(workload);
+    const [asked, asking] = hasBudget && first >= history ? ask(pool, logged, id, needed) : [logged];
+    const parts = asked.map((task, place) => {
+      const threshold = pool.thresholdIn(task.workload);
+      let made: ReplayedDecision | undefined;
+      const decision = (): ReplayedDecision =>
+        (made ??= {
+          ...decide(method, method.serving(state), task, threshold),
+          review: isInSample(id, reviewRate),
+        });
+      return {
+        index: first + place,
+        task,
+        decision,
+        receipt: newReceipt(task.workload),
+        isLead: place === lead,
+      };
+    });
+    const leader = parts[lead];
+    if (first < history) {
+      const calls = { ...leader.task, costs: wholeCostsOf(leader.task) };
+      if (hasBudget) pool.apply(leader.receipt, { type: 'paid', for: 'history', calls });
+      takeGrades(parts.map((part) => ({ ...part, examples: revealAll(part.task, part.decision) })));
       continue;
     }
-    onTask?.(index, task, decision, asking);
-    if (reviewRate !== null) {
+    for (const { index, task, decision, receipt } of parts) {
+      onTask?.(index, task, decision, asking);
+      if (reviewRate === null) continue;
       const { probability, selected, abstained, review } = decision();
       const sample = { reviewRate, review };
       pool.apply(receipt, {
@@ -197,28 +256,20 @@ export function replay(method: LoneMethod, tasks: Iterable<LoggedTask>, options:
         probability: probability?.[selected] ?? null,
         abstained,
         sample,
+        fields,
       });
     }
-    if (asking || onAlarm) {
-      const { asked, explored = true } = asking ?? {};
-      const calls = {
-        ...task,
-        costs: asking ? costsOf(task) : task.candidates.map(() => null),
-        probability: asking ? decision().probability : null,
-        unasked: asked ? logged.candidates.flatMap(({ model }, i) => (asked.includes(i) ? [] : model)) : [],
-        explored,
-        steps: explored ? [] : cascade.plan.steps,
-      };
-      const { alarm } = pool.apply(receipt, { type: 'paid', for: 'selection', calls });
-      if (alarm && onAlarm) onAlarm(index, alarm);
-    }
-    const selected = reviewRate === null ? undefined : decision().selected;
-    const isUngradable = selected !== undefined && task.grades[selected] === null;
-    if (method.learn || onExample)
-      delayed.set(index, { receipt, examples: feedback(task, decision), selected, isUngradable });
-    const due = delayed.get(index - delay);
-    if (due) takeGrades(index - delay, due);
-    delayed.delete(index - delay);
+    const alarm =
+      (asking || onAlarm) && pay(leader.receipt, logged[lead], leader.task, leader.decision, asking);
+    if (alarm && onAlarm) onAlarm(leader.index, alarm);
+    const awaited = ({ index, receipt, isLead, task, decision }: typeof leader): Awaited => {
+      const selected = reviewRate === null ? undefined : decision().selected;
+      const isUngradable = selected !== undefined && task.grades[selected] === null;
+      return { index, receipt, isLead, examples: feedback(task, decision), selected, isUngradable };
+    };
+    if (method.learn || onExample) delayed.set(number, parts.map(awaited));
+    takeGrades(delayed.get(number - delay) ?? []);
+    delayed.delete(number - delay);
   }
   return state;
 }

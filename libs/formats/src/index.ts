@@ -2,7 +2,14 @@ export { backupFrame, type BackupFrame } from './backup';
 export { adapted, type Codec, entryCodec, STATE_FORMAT } from './entries/codec';
 export { byName, count, doubles, singles, time } from './entries/fields';
 export { DIGEST_LENGTH, Digester, digestUnder } from './events/digests';
-export { type Origin, outcomeEvents, predictionEvents, type ToEvents } from './events/from-requests';
+export { ABSENT, ABSENT_DIGESTS, fieldKey } from './events/fields';
+export {
+  type AnswerRules,
+  type Origin,
+  outcomeEvents,
+  predictionEvents,
+  type ToEvents,
+} from './events/from-requests';
 export {
   decodeEvent,
   type Digests,
@@ -17,5 +24,5 @@ export {
   type Unreadable,
 } from './events/ledger-events';
 export { type LedgerIdentity, partitionOf, poolKey, type PoolName } from './events/partitioning';
-export { candidatesOf, selectionEvent } from './events/selection';
+export { type Asked, questionOf, selectionEvent } from './events/selection';
 export { NewerFormatError } from './newer-format';

@@ -19,7 +19,7 @@ export type { BackEnds } from './projection/back-ends';
 export { type PoolChange, Rebuild } from './projection/rebuild';
 export { type FoldedBatch, PartitionWorker } from './projection/worker';
 export { Administration } from './requests/administration';
-export { DeclaredPools, NOT_DECLARED, undeclaredPool } from './requests/declared-pools';
+export { PoolRules, type Rules, NOT_DECLARED, undeclaredPool } from './requests/pool-rules';
 export { Recorder } from './requests/recorder';
 export { Selector } from './requests/selector';
 export { BackEndError, type BackEndErrorCode } from './retry/back-end-error';

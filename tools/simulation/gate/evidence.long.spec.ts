@@ -66,7 +66,7 @@ test.each<[string, number, typeof aThirdWrong, object[]]>([
     'a model that has turned sure',
     1,
     () => ({ confidence: 0.99 }) as object,
-    [{ basis: 'confidence', detail: expect.stringMatching(/to 9\d.*no grade/) }],
+    [{ basis: 'confidence', detail: expect.stringMatching(/from 83% to 8[5-9].*no grade/) }],
   ],
 ])('with no grades, an alarm names %s', (_, count, change, alarms) => {
   expect(afterChange(count, change).drift.latest).toMatchObject(alarms);

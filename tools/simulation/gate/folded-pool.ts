@@ -1,14 +1,31 @@
 // One pool on the real fold and the real choice, with no runtime in between, so that thousands of tasks take a second.
-import type { Outcome, PoolView, ReviewList, ReviewListQuery, SelectRequest } from '#api';
+import type {
+  Outcome,
+  PoolView,
+  ReviewList,
+  ReviewListQuery,
+  SelectRequest,
+  Prediction,
+  TaskView,
+} from '#api';
 import { type Choice, choose } from '#core';
 import type { SettingsChange } from '#core/schema';
-import { candidatesOf, Digester, type LedgerEvent, outcomeEvents, poolKey, selectionEvent } from '#formats';
+import {
+  Digester,
+  type LedgerEvent,
+  outcomeEvents,
+  poolKey,
+  predictionEvents,
+  questionOf,
+  selectionEvent,
+} from '#formats';
 import {
   Entries,
   EntryMap,
   evolve,
   initialProgress,
   listReviews,
+  lookUpTask,
   noEventCounts,
   openPartition,
   type Partition,
@@ -46,15 +63,24 @@ export class FoldedPool {
   select(asked: Omit<SelectRequest, 'pool'>): Choice {
     const request = { ...asked, pool: NAME.pool };
     const serving = servingEntryOf(this.pool);
-    const choice = choose(
-      { ...request, candidates: candidatesOf(request, serving.settings) },
-      { serving, isKnown: true },
-    );
+    const question = questionOf(request, serving.settings);
+    const choice = choose(question, { serving, isKnown: true });
     const { taskId } = request;
     const basis = { serving, stateVersion: '0.0', degraded: false };
     if (taskId !== undefined && choice.selected !== null && choice.next.length === 0)
-      this.fold(selectionEvent({ ...request, taskId }, choice, basis, NAME, digester));
+      this.fold(selectionEvent({ ...request, taskId }, question, choice, basis, NAME, digester));
     return choice;
+  }
+
+  predict(...predictions: Omit<Prediction, 'pool'>[]): void {
+    const items = predictions.map((each) => ({ ...each, pool: NAME.pool }));
+    const rules = new Map([[NAME.pool, this.pool.record.settings]]);
+    for (const event of predictionEvents(items, { ...NAME, rules }, digester)) this.fold(event);
+  }
+
+  task(taskId: string): TaskView {
+    this.store.commit(this.partition.entries);
+    return this.ask((view) => lookUpTask(view, NAME, taskId))!;
   }
 
   grade(...outcomes: Omit<Outcome, 'pool'>[]): void {

@@ -25,8 +25,20 @@ export interface Sending {
   revision?: number;
 }
 
-function itemOf(log: Log, { pool, source, revision }: Sending, row: number): Item {
-  const { task, model, answer, cost, grade } = log.rows;
+/** A correct answer grades every model, so it goes with the first row of its task. */
+function gradeOf(log: Log, row: number, isFirst: boolean): object | undefined {
+  const { correctAnswers, fieldGrades } = log.details?.[row] ?? {};
+  const graded = (correct: boolean): string[] =>
+    Object.keys(fieldGrades!).filter((path) => fieldGrades![path] === correct);
+  if (fieldGrades) return { wrongFields: graded(false), rightFields: graded(true) };
+  if (correctAnswers) return isFirst ? { model: undefined, correctAnswers } : undefined;
+  return log.rows.grade[row] === NOT_GRADED ? undefined : { correct: log.rows.grade[row] === RIGHT };
+}
+
+function itemOf(log: Log, { pool, source, revision }: Sending, row: number, isFirst: boolean): Item {
+  const { task, model, answer, cost } = log.rows;
+  const { answer: whole, likeness, fieldConfidences } = log.details?.[row] ?? {};
+  const grade = gradeOf(log, row, isFirst);
   const identity = { pool, taskId: log.taskIds[task[row]], model: log.models[model[row]] };
   const workload = log.taskWorkload[task[row]];
   const signals = signalsOfRow(log.rows, row);
@@ -37,13 +49,12 @@ function itemOf(log: Log, { pool, source, revision }: Sending, row: number): Ite
       confidence: confidenceOfRow(log.rows, row) ?? undefined,
       signals: signals && Object.fromEntries(signals),
       cost: cost && !Number.isNaN(cost[row]) ? cost[row] : undefined,
-      answer: answer[row] === NONE ? undefined : log.answers[answer[row]],
+      answer: whole ?? (answer[row] === NONE ? undefined : log.answers[answer[row]]),
+      likeness,
+      fieldConfidences,
       workload: workload === NONE ? undefined : log.workloads[workload],
     }),
-    outcome:
-      grade[row] === NOT_GRADED
-        ? undefined
-        : JSON.stringify({ ...identity, correct: grade[row] === RIGHT, source, revision }),
+    outcome: grade && JSON.stringify({ ...identity, ...grade, source, revision }),
   };
 }
 
@@ -71,7 +82,7 @@ function* packed<Part>(
 
 function* tasksOf(log: Log, sending: Sending): Generator<Item[]> {
   for (let task = 0; task < log.taskCount; task++) {
-    yield Array.from(rowsOfTask(log, task), (row) => itemOf(log, sending, row));
+    yield Array.from(rowsOfTask(log, task), (row, index) => itemOf(log, sending, row, index === 0));
   }
 }
 

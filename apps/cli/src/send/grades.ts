@@ -1,6 +1,6 @@
 // Sends files that hold only grades, for tasks that the pool already has.
 import { UsageError } from '#api';
-import { acceptedAnswers, readGradeSheet, type SheetRow, survey } from '#offline/backtest';
+import { acceptedAnswers, documentIn, readGradeSheet, type SheetRow, survey } from '#offline/backtest';
 import { counted, quoted } from '#offline/report';
 import { columnChoices } from '../load-log';
 import type { LogFlags } from '../log-options';
@@ -23,7 +23,9 @@ function outcomeOf(
   { taskId, model, grader, correct, gold }: SheetRow,
   { pool, source, revision }: SendFlags,
 ): object {
-  const correctAnswers = gold && acceptedAnswers(gold.cell, gold.nested).filter((answer) => answer !== null);
+  const correctAnswers =
+    gold &&
+    acceptedAnswers(gold.cell, gold.nested ?? documentIn(gold.cell)).filter((answer) => answer !== null);
   const who = grader === undefined ? source : source === undefined ? grader : `${source}/${grader}`;
   return { pool, taskId, model, correct, correctAnswers, source: who, revision };
 }

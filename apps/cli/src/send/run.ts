@@ -8,7 +8,7 @@ import { chunksOf, type Sending } from './chunks';
 import { Delivery } from './delivery';
 import { Endpoint } from './endpoint';
 import { holdOnlyGrades, sendGrades } from './grades';
-import { repeatWarning } from './repeat-warning';
+import { readSettings, repeatWarning, rulesFor } from './pool-settings';
 
 export interface SendFlags extends LogFlags, Sending {
   url: string;
@@ -29,8 +29,9 @@ export async function runSend(files: readonly string[], flags: SendFlags): Promi
     const endpoint = new Endpoint(urls[1], key, console.error, { isHistory: false });
     return sendGrades(files, flags, endpoint, (placeOf) => new Delivery(placeOf, console.error));
   }
-  const log = await loadLog(files, flags, { verbatimAnswers: true });
-  const warning = await repeatWarning(log.taskCount, routeUrl('pools', flags), flags.pool, key);
+  const settings = await readSettings(routeUrl('pools', flags), flags.pool, key);
+  const log = await loadLog(files, { ...flags, ...rulesFor(flags, settings) }, { verbatimAnswers: true });
+  const warning = repeatWarning(log.taskCount, settings?.maxTasks);
   if (warning) console.error(warning);
 
   const progress = new Progress('Sending rows', log.predictions.length, wholeNumber);

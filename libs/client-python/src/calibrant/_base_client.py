@@ -10,15 +10,16 @@ from typing import Any, Literal
 
 from . import _checks as check
 from ._json_text import Answer
-from ._match import MatchRule, check_rule, digest_of
+from ._match import MatchRule, check_rule
 from ._model_calls import ModelCalls
 from ._outbox import encode, log
+from ._outgoing import Disguise
 from ._reviews import review_pages, sample_pages
 from ._session import NO_REPLY, Asked, Session
 from ._thresholds import KnownThresholds
 from ._transport import check_url
-from ._types import Candidate, CascadeResult, Drop, Review, ScoredCandidate, Selection, Stats, TaskForReview
-from ._vote import local_vote
+from ._types import Candidate, CascadeResult, Drop, FieldSelection, Review, ScoredCandidate, Selection, Stats, TaskForReview
+from ._vote import local_vote, local_vote_by_field, with_own_values
 
 # The service checks the name, so a method that is newer than this client can be used.
 Method = Literal["joint", "margin"] | str
@@ -82,6 +83,7 @@ class BaseClient:
         api_key: str | None = None,
         digest_key: str | None = None,
         match: MatchRule | Mapping[str, MatchRule] = "normalized",
+        by_field: bool | Mapping[str, bool] = False,
         select_timeout: float = 2.0,
         flush_timeout: float = 5.0,
         max_buffered: int = 10_000,
@@ -89,9 +91,9 @@ class BaseClient:
     ) -> None:
         """`url` and `api_key` default to CALIBRANT_URL and CALIBRANT_API_KEY. Time-outs are in seconds.
 
-        With `digest_key` only a keyed digest of each answer is sent. `match` is the rule for equal answers,
-        for digests and the local vote: one for all pools, or a dict by pool. `pool` serves every call that
-        names none. `on_drop` may be called from another thread.
+        With `digest_key` only a keyed digest of each answer is sent. `match` and `by_field` are the
+        pool's settings, for digests and the local vote: one for all pools, or a dict by pool. `pool` serves
+        every call that names none. `on_drop` may be called from another thread.
         """
         if url is None:
             url = os.environ.get("CALIBRANT_URL") or "http://127.0.0.1:8080"
@@ -108,6 +110,11 @@ class BaseClient:
         self._pool = check.name("pool", pool)
         self._digest_key = digest_key
         self._match = match if isinstance(match, str) else dict(match)
+        for each in by_field.values() if isinstance(by_field, Mapping) else [by_field]:
+            check.boolean("by_field", each)
+        self._by_field = dict(by_field) if isinstance(by_field, Mapping) else bool(by_field)
+        # By pool, whether its latest reply had fields.
+        self._had_fields: dict[str, bool] = {}
         self._select_timeout = check.seconds("select_timeout", select_timeout)
         self._new_session = partial(
             Session,
@@ -135,6 +142,7 @@ class BaseClient:
         answer: Answer | None = None,
         signals: Mapping[str, float | None] | None = None,
         cost: float | None = None,
+        field_confidences: Mapping[str, float | None] | None = None,
         workload: str | None = None,
         pool: str | None = None,
     ) -> None:
@@ -143,14 +151,15 @@ class BaseClient:
         pool = self._pool_named(pool)
         candidate = check.candidate(
             {"model": model, "confidence": confidence, "answer": answer, "signals": signals, "cost": cost}
+            | {"field_confidences": field_confidences}
         )
         body: dict[str, object] = {
             "pool": pool,
             "taskId": check.name("task_id", task_id),
-            **candidate,
-            "answer": self._outgoing(candidate["answer"], pool, task_id),
+            **self._disguise(pool, task_id).candidates([candidate])[0],
             "workload": check.optional_name("workload", workload),
         }
+        body.pop("likeness", None)
         self._session.outbox.add("predictions", _key_of(pool, task_id), [body])
 
     def outcome(
@@ -161,11 +170,16 @@ class BaseClient:
         model: str | None = None,
         correct_answer: Answer | None = None,
         correct_answers: Iterable[Answer] | None = None,
+        wrong_fields: Iterable[str] | None = None,
+        right_fields: Iterable[str] | None = None,
         source: str | None = None,
         revision: int = 0,
         pool: str | None = None,
     ) -> None:
-        """Queues a grade: of a model, of all by what is correct, or by `correct` alone of the selection."""
+        """Queues a grade: of a model, of all by what is correct, or by `correct` alone of the selection.
+
+        Under `byField`, `wrong_fields` are wrong and the rest are right, or only `right_fields` if given.
+        """
         self._check_open()
         pool = self._pool_named(pool)
         body: dict[str, object] = {
@@ -174,20 +188,28 @@ class BaseClient:
             "source": check.optional_name("source", source),
             "revision": check.whole_number("revision", revision, 0),
         }
-        if sum(each is not None for each in (correct, correct_answer, correct_answers)) != 1:
-            raise ValueError("Give either correct or correct_answer or correct_answers")
-        if correct is not None:
-            body["correct"] = check.boolean("correct", correct)
+        if sum(each is not None for each in (correct, correct_answer, correct_answers, wrong_fields)) != 1:
+            raise ValueError("Give either correct or correct_answer or correct_answers or wrong_fields")
+        if right_fields is not None and wrong_fields is None:
+            raise ValueError("right_fields goes with wrong_fields, which may be empty")
+        disguise = self._disguise(pool, task_id)
+        if correct is not None or wrong_fields is not None:
+            if wrong_fields is None:
+                body["correct"] = check.boolean("correct", correct)
+            else:
+                body["wrongFields"] = check.paths("wrong_fields", wrong_fields)
+            if right_fields is not None:
+                body["rightFields"] = check.paths("right_fields", right_fields)
             served = self._session.served.get(_key_of(pool, task_id))
             body["model"] = check.optional_name("model", model) or served
         elif model is not None:
             raise ValueError("model cannot be given with correct_answer or correct_answers")
         elif correct_answers is not None:
             listed = check.correct_answers(correct_answers)
-            body["correctAnswers"] = [self._outgoing(each, pool, task_id) for each in listed]
+            body["correctAnswers"] = [disguise.answer(each) for each in listed]
         else:
             checked = check.correct_answer("correct_answer", correct_answer)
-            body["correctAnswer"] = self._outgoing(checked, pool, task_id)
+            body["correctAnswer"] = disguise.answer(checked)
         self._session.outbox.add("outcomes", _key_of(pool, task_id), [body])
 
     @property
@@ -203,15 +225,10 @@ class BaseClient:
     def _pool_named(self, pool: str | None) -> str:
         return check.optional_name("pool", pool) or self._pool
 
-    def _match_of(self, pool: str) -> MatchRule:
-        return self._match if isinstance(self._match, str) else self._match.get(pool, "normalized")
-
-    def _outgoing(self, answer: Answer | None, pool: str, task_id: str | None) -> Answer | None:
-        if self._digest_key is None:
-            check.answer_length(answer)
-            return answer
-        match = self._match_of(pool)
-        return digest_of(answer, key=self._digest_key, match=match, pool=pool, task_id=task_id or "")
+    def _disguise(self, pool: str, task_id: str | None) -> Disguise:
+        match = self._match if isinstance(self._match, str) else self._match.get(pool, "normalized")
+        by_field = self._by_field if isinstance(self._by_field, bool) else self._by_field.get(pool, False)
+        return Disguise(self._digest_key, match, by_field, pool, task_id or "")
 
     def _task(
         self,
@@ -234,10 +251,7 @@ class BaseClient:
         return ModelCalls(models, timeout, limits_answers=self._digest_key is None)
 
     def _ask(self, task: Task, candidates: list[Candidate], available: list[str] | None) -> PendingSelection:
-        outgoing: list[dict[str, object]] = [
-            {**each, "answer": self._outgoing(each.get("answer"), task.pool, task.task_id)}
-            for each in candidates
-        ]
+        outgoing = self._disguise(task.pool, task.task_id).candidates(candidates)
         choice = {"method": task.method, "minProbability": task.min_probability}
         body = encode({**task.identity, **choice, "candidates": outgoing, "available": available})
         return PendingSelection(task, candidates, outgoing, self._session.ask(body, self._select_timeout))
@@ -250,6 +264,7 @@ class BaseClient:
         if not (selection if pending.candidates else _FIRST_STEP.issubset(reply)):
             return Exchange(pending, {}, at_first_attempt, None, None)
         self._thresholds[task.pool].note(task.method, task.min_probability, reply)
+        self._had_fields[task.pool] = "fields" in reply
         return Exchange(pending, reply, at_first_attempt, selection, reply.get("next"))
 
     def _conclude(self, exchange: Exchange) -> Selection:
@@ -257,7 +272,9 @@ class BaseClient:
         pending, selection, task = exchange.pending, exchange.selection, exchange.pending.task
         if not selection:
             threshold = self._thresholds[task.pool].in_force(task.method, task.min_probability)
-            selection = local_vote(pending.candidates, threshold, self._match_of(task.pool))
+            rules = self._disguise(task.pool, task.task_id)
+            vote = local_vote_by_field if rules.by_field or self._had_fields.get(task.pool) else local_vote
+            selection = vote(pending.candidates, threshold, rules.match)
         key = None if task.task_id is None else _key_of(task.pool, task.task_id)
         self._session.note(key, selection, exchange.at_first_attempt)
         if key is not None and not selection.recorded:
@@ -293,8 +310,9 @@ class BaseClient:
 def _selection_of(reply: dict[str, Any], candidates: list[Candidate]) -> Selection | None:
     """None for a reply that is not the selector's, such as a proxy's."""
     try:
-        return Selection(
-            answer={each["model"]: each.get("answer") for each in candidates}[reply["model"]],
+        answers = {each["model"]: each.get("answer") for each in candidates}
+        selection = Selection(
+            answer=None if candidates and "fields" in reply else answers[reply["model"]],
             model=reply["model"],
             probability=reply["probability"],
             abstained=reply["abstained"],
@@ -311,6 +329,11 @@ def _selection_of(reply: dict[str, Any], candidates: list[Candidate]) -> Selecti
                 for each in reply["candidates"]
             ),
         )
+        if "fields" not in reply:
+            return selection
+        named = ("model", "probability", "abstained", "abstainedBecause", "threshold")
+        chosen = {path: FieldSelection(None, *map(each.get, named)) for path, each in reply["fields"].items()}
+        return with_own_values(selection, candidates, chosen)
     except (KeyError, TypeError):
         return None
 

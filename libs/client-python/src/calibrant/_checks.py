@@ -4,10 +4,12 @@ import re
 import sys
 import threading
 from collections.abc import Callable, Iterable, Mapping
+from decimal import Decimal
 from typing import Any
 
 from ._json_text import Answer, text_of
 from ._match import comparable
+from ._outbox import log
 from ._types import Candidate
 
 _NAME_LENGTH = 200
@@ -45,6 +47,8 @@ def optional_name(field: str, value: object) -> str | None:
 
 def _number(field: str, value: object) -> float:
     value = _plain(value)
+    if isinstance(value, Decimal):
+        return float(value)
     if isinstance(value, bool) or not isinstance(value, int | float):
         raise TypeError(f"{field} must be a number")
     return value
@@ -144,6 +148,27 @@ def _signals(value: object) -> dict[str, float]:
     return present
 
 
+def _field_confidences(value: object) -> dict[str, float]:
+    if not isinstance(value, Mapping) or not all(isinstance(path, str) for path in value):
+        raise TypeError("field_confidences must be a dict of paths and numbers")
+    return {path: ratio("field_confidences", each) for path, each in value.items() if each is not None}
+
+
+def paths(field: str, values: object) -> list[str]:
+    listed = list(values) if isinstance(values, Iterable) and not isinstance(values, str) else [None]
+    if not all(isinstance(each, str) for each in listed):
+        raise TypeError(f"{field} must be a list of paths")
+    return [str(each) for each in listed]
+
+
+# These only describe an answer.
+_EXTRAS: dict[str, Callable[[object], Any]] = {
+    "cost": _cost,
+    "signals": _signals,
+    "field_confidences": _field_confidences,
+}
+
+
 def candidates(values: Iterable[object]) -> list[Candidate]:
     checked = [candidate(value) for value in values]
     if not 1 <= len(checked) <= _CANDIDATES:
@@ -157,7 +182,7 @@ def candidate(value: object) -> Candidate:
     if not isinstance(value, Mapping):
         raise TypeError("A candidate must be a dict")
     for field in value:
-        if field not in ("model", "confidence", "answer", "signals", "cost"):
+        if field not in ("model", "confidence", "answer", *_EXTRAS):
             raise TypeError(f"{field} is not a known field of a candidate")
     checked: Candidate = {
         "model": name("model", value.get("model")),
@@ -169,6 +194,8 @@ def candidate(value: object) -> Candidate:
         checked["signals"] = _signals(value["signals"])
     if value.get("cost") is not None:
         checked["cost"] = _cost(value["cost"])
+    if value.get("field_confidences") is not None:
+        checked["field_confidences"] = _field_confidences(value["field_confidences"])
     return checked
 
 
@@ -185,4 +212,24 @@ def model_reply(model: str, value: object) -> Candidate:
         raise TypeError(f"A model's reply must be a dict, not {type(value).__name__}")
     if "model" in value:
         raise TypeError("model is not a known field of a model's reply")
-    return candidate({"model": model} | {field: each for field, each in value.items() if field != "raw"})
+    reply = {field: each for field, each in value.items() if field != "raw"}
+    faults = []
+    # The answer has been paid for, so a bad extra is left out and the answer is kept.
+    for field in _EXTRAS:
+        given = reply.get(field)
+        if given is not None and (fault := _fault_of(field, given)):
+            faults.append(fault)
+            items = given.items() if isinstance(given, Mapping) else []
+            usable = {key: each for key, each in items if not _fault_of(field, {key: each})}
+            reply[field] = None if _fault_of(field, usable) else usable
+    if faults:
+        log.warning("calibrant: a part of the reply of %r is left out: %s.", model, "; ".join(faults))
+    return candidate({"model": model} | reply)
+
+
+def _fault_of(extra: str, value: object) -> str | None:
+    try:
+        _EXTRAS[extra](value)
+    except (TypeError, ValueError) as error:
+        return str(error)
+    return None

@@ -9,14 +9,14 @@ from typing import Literal, get_args
 from ._json_text import SPACE, Answer, text_of
 from ._match_value import canonical_value
 
-MatchRule = Literal["normalized", "exact", "value"]
+MatchRule = Literal["normalized", "exact", "value", "text"]
 
 _DIGEST_LENGTH = 32
 
 
 def check_rule(rule: MatchRule) -> None:
     if rule not in get_args(MatchRule):
-        raise ValueError("match must be normalized or exact or value")
+        raise ValueError("match must be normalized or exact or value or text")
 
 
 def comparable(answer: Answer | None, rule: MatchRule) -> str | None:

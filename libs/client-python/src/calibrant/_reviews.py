@@ -8,19 +8,20 @@ from ._types import Review, TaskForReview
 
 _ATTEMPTS = 3
 _ATTEMPT_TIMEOUT = 10.0
+_TASKS_PER_PAGE = "1000"
 # Short, since others do some of a page's reviews while one is worked through.
 _REVIEWS_PER_PAGE = "20"
-_REVIEW_FIELDS = ("taskId", "openedAt", "reason", "abstained", "workload", "model", "dueAt", "url")
+_REVIEW_FIELDS = ("taskId", "openedAt", "reason", "abstained", "workload", "model", "dueAt", "url", "fields")
 
 
 def sample_pages(transport: Transport, pool: str) -> Iterator[list[TaskForReview]]:
-    for page in _pages(transport, pool, "tasks", {"status": "review", "limit": "1000"}):
+    for page in _pages(transport, pool, "tasks", {"status": "review", "limit": _TASKS_PER_PAGE}):
         yield [TaskForReview(each["taskId"], each["openedAt"]) for each in page]
 
 
 def review_pages(transport: Transport, pool: str, query: dict[str, str]) -> Iterator[list[Review]]:
     for page in _pages(transport, pool, "reviews", {**query, "limit": _REVIEWS_PER_PAGE}):
-        yield [Review(*(each[field] for field in _REVIEW_FIELDS)) for each in page]
+        yield [Review(*(each.get(field) for field in _REVIEW_FIELDS)) for each in page]
 
 
 def _pages(transport: Transport, pool: str, items: str, query: dict[str, str]) -> Iterator[list[Any]]:

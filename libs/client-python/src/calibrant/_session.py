@@ -63,7 +63,9 @@ class Session:
             if task_key is None:
                 return
             self._unrecorded += not selection.recorded
-            if not (selection.recorded and at_first_attempt) or task_key in self.served:
+            is_in_doubt = not (selection.recorded and at_first_attempt) or task_key in self.served
+            # An object that is composed of fields is no one model's answer.
+            if is_in_doubt and selection.fields is None:
                 self.served[task_key] = selection.model
                 if len(self.served) > _REMEMBERED_SELECTIONS:
                     self.served.popitem(last=False)

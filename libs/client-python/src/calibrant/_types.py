@@ -17,6 +17,8 @@ class _Answered(TypedDict, total=False):
     """Up to 8 further numbers on any scale, such as a verifier's score. None counts as missing."""
     cost: float | None
     """What the call cost, in your own unit."""
+    field_confidences: Mapping[str, float | None] | None
+    """Under `byField`: by path, as `field_confidences` returns them."""
 
 
 class Candidate(_Named, _Answered):
@@ -35,6 +37,17 @@ class ScoredCandidate:
     calibrated: float
     probability: float | None
     observations: int
+
+
+@dataclass(frozen=True)
+class FieldSelection:
+    answer: Answer | None
+    """None if the field is absent."""
+    model: str
+    probability: float | None
+    abstained: bool
+    abstained_because: str | None
+    threshold: float | None
 
 
 @dataclass(frozen=True)
@@ -57,6 +70,8 @@ class Selection:
     """Please grade this task, even if it was accepted. False in a fallback."""
     abstained_because: str | None = None
     """None if the answer was accepted. Otherwise a code, such as `below-threshold` or `gate-shut`."""
+    fields: dict[str, FieldSelection] | None = None
+    """Under `byField`, by path. `answer` is composed of them, and `abstained` is true if any is."""
 
 
 @dataclass(frozen=True)
@@ -81,6 +96,7 @@ class CascadeResult:
     failures: dict[str, BaseException]
     """Why each of the others that were asked gave no answer."""
     abstained_because: str | None = None
+    fields: dict[str, FieldSelection] | None = None
 
 
 @dataclass(frozen=True)
@@ -101,6 +117,8 @@ class Review(TaskForReview):
     """For the sample: when it is overdue."""
     url: str | None
     """From the pool's `taskUrl`."""
+    fields: list[dict[str, Any]] | None = None
+    """Under `byField`: each field's `path`, `model` and `abstained`."""
 
 
 @dataclass(frozen=True)

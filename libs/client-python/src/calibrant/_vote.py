@@ -1,7 +1,10 @@
+from collections.abc import Mapping
+from dataclasses import replace
 from functools import reduce
 
+from ._fields import composed, field_at, fields_of, paths_among
 from ._match import MatchRule, comparable
-from ._types import Candidate, ScoredCandidate, Selection
+from ._types import Candidate, FieldSelection, ScoredCandidate, Selection
 
 # Sums this close are equal, as in the service: 0.1 + 0.2 must not beat 0.3.
 _TIE = 1e-12
@@ -32,6 +35,35 @@ def local_vote(candidates: list[Candidate], threshold: float | None, match: Matc
             for each in candidates
         ),
     )
+
+
+def with_own_values(
+    selection: Selection, candidates: list[Candidate], chosen: Mapping[str, FieldSelection]
+) -> Selection:
+    """Takes each value from its model's answer, since the service may have seen only digests."""
+    documents = {each["model"]: fields_of(each.get("answer")) or {} for each in candidates}
+    own = {path: field_at(documents[field.model], path) for path, field in chosen.items()}
+    fields = {path: replace(chosen[path], answer=each.value if each else None) for path, each in own.items()}
+    return replace(selection, answer=composed(own.values()) if own else None, fields=fields)
+
+
+def local_vote_by_field(candidates: list[Candidate], threshold: float | None, match: MatchRule) -> Selection:
+    documents = [(each, fields) for each in candidates if (fields := fields_of(each.get("answer"))) is not None]
+    chosen = {}
+    for path in paths_among([fields for _, fields in documents]):
+        values: list[Candidate] = [
+            {
+                "model": each["model"],
+                "confidence": (each.get("field_confidences") or {}).get(path, each.get("confidence")),
+                # No value that is present is an empty object, so that stands for an absent one.
+                "answer": fields[path].value if path in fields and fields[path].value is not None else {},
+            }
+            for each, fields in documents
+        ]
+        vote = local_vote(values, threshold, match)
+        chosen[path] = FieldSelection(None, vote.model, None, vote.abstained, vote.abstained_because, threshold)
+    whole = with_own_values(local_vote(candidates, threshold, match), candidates, chosen)
+    return whole if chosen else replace(whole, abstained=True, abstained_because="no-answer")
 
 
 def _weight(supporters: list[Candidate]) -> float:

@@ -2,8 +2,8 @@
 import { canonicalValue } from './match-value';
 import { sortedJson } from './sorted-json';
 
-/** How a pool decides that two answers are equal. */
-export const MATCH_RULES = ['normalized', 'exact', 'value'] as const;
+/** How a pool decides that two answers are equal. `text` is `normalized`, and lets answers that are alike support each other. */
+export const MATCH_RULES = ['normalized', 'exact', 'value', 'text'] as const;
 export type MatchRule = (typeof MATCH_RULES)[number];
 
 /** An object must be plain JSON: an object or an array. The order of its keys does not matter. */

@@ -30,8 +30,8 @@ export interface Plan {
 export interface TaskSoFar {
   readonly taskId?: string;
   readonly candidates: readonly { readonly model: string }[];
-  /** Joint's, of those candidates. Undefined if there are none. */
-  readonly assessment?: Assessment;
+  /** Joint's probability of the best answer among those, or its mean over their fields. */
+  readonly certainty: () => number;
   readonly available: readonly string[];
   /** The threshold of a workload that has its own target. The plan is made for a typical one. */
   readonly needed?: number;
@@ -78,7 +78,7 @@ function furtherModels(
   const steps = plan.steps.slice(0, maxRounds);
   const isAsked = (name: string): boolean => task.candidates.some(({ model }) => model === name);
   const last = steps.findLastIndex(({ models }) => models.some(isAsked));
-  const certainty = certaintyOf(task.assessment!);
+  const certainty = task.certainty();
   const { needed = 0 } = task;
   const fallsShort = needed < 1 && certainty < needed;
   for (const { models, below } of steps.slice(last + 1)) {

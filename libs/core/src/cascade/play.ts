@@ -1,6 +1,6 @@
 // The caller's loop, on a logged task: ask what `nextStep` says, until it says stop.
 import type { Task } from '../methods/method';
-import { type CascadeSettings, nextStep, type Plan } from './next';
+import { type CascadeSettings, certaintyOf, nextStep, type Plan } from './next';
 import type { Assess } from './table';
 
 export interface Played {
@@ -10,27 +10,24 @@ export interface Played {
   readonly explored: boolean;
 }
 
+/** `parts` are the task, or else its fields. All have the same models. */
 export function playTask(
   plan: Plan,
   settings: CascadeSettings,
   assess: Assess,
-  { workload, candidates: all }: Task,
+  parts: readonly Task[],
   taskId: string,
   needed: number,
 ): Played {
+  const all = parts[0].candidates;
   let asked: number[] = [];
+  const certaintyIn = ({ workload, candidates }: Task): number =>
+    certaintyOf(assess({ workload, candidates: asked.map((index) => candidates[index]) }));
+  const certainty = (): number => parts.reduce((sum, part) => sum + certaintyIn(part), 0) / parts.length;
   for (let steps = 0; ; steps++) {
     const candidates = asked.map((index) => all[index]);
     const available = all.flatMap(({ model }, index) => (asked.includes(index) ? [] : model));
-    const assessment =
-      asked.length > 0 && available.length > 0 ? assess({ workload, candidates }) : undefined;
-    const { next, explored } = nextStep(plan, settings, {
-      taskId,
-      candidates,
-      assessment,
-      available,
-      needed,
-    });
+    const { next, explored } = nextStep(plan, settings, { taskId, candidates, certainty, available, needed });
     if (next.length === 0) return { asked, steps, explored };
     asked = all.flatMap(({ model }, index) => (asked.includes(index) || next.includes(model) ? index : []));
   }

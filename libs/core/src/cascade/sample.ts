@@ -1,5 +1,5 @@
 // The latest tasks on which every model was asked. Plans are tried out on them.
-import type { Candidate, Signal, Task } from '../methods/method';
+import type { Candidate, Signal, Task, Wording } from '../methods/method';
 
 export interface KeptCandidate {
   readonly slot: number;
@@ -8,6 +8,7 @@ export interface KeptCandidate {
   /** The index of the task's first candidate with the same answer, or null for no answer. */
   readonly answer: number | null;
   readonly grade: boolean | null;
+  readonly wording?: Wording;
 }
 
 export interface KeptTask {
@@ -27,6 +28,8 @@ export interface PackedTask {
   readonly confidences: readonly number[];
   /** Null if no candidate has any. */
   readonly signals: readonly KeptCandidate['signals'][] | null;
+  /** Empty for a candidate that was not compared as text. */
+  readonly wordings?: readonly Wording[];
 }
 
 /** By chunk number. A task's number counts from the first that was ever kept. */
@@ -45,16 +48,20 @@ function pack({ workload, candidates }: KeptTask): PackedTask {
     codes: candidates.map(codeOf),
     confidences: candidates.map(({ confidence }) => confidence ?? -1),
     signals: candidates.some(({ signals }) => signals) ? candidates.map(({ signals }) => signals) : null,
+    ...(candidates.some(({ wording }) => wording) && {
+      wordings: candidates.map(({ wording = [] }) => wording),
+    }),
   };
 }
 
-function unpack({ workload, codes, confidences, signals }: PackedTask): KeptTask {
+function unpack({ workload, codes, confidences, signals, wordings }: PackedTask): KeptTask {
   const candidates = codes.map((code, index) => ({
     slot: (code >> 2) & 0xff,
     confidence: confidences[index] < 0 ? null : confidences[index],
     signals: signals?.[index] ?? null,
     answer: code >> 10 === 0 ? null : (code >> 10) - 1,
     grade: GRADES[code & 3],
+    wording: wordings?.[index].length ? wordings[index] : undefined,
   }));
   return { workload, candidates };
 }
@@ -79,7 +86,8 @@ export function keepTask(
   members: ReadonlyMap<string, { slot: number }>,
 ): void {
   const known = candidates.filter(({ model }) => members.has(model));
-  const kept = known.map(({ model, confidence, signals, answer }) => ({
+  const kept = known.map(({ model, confidence, signals, answer, wording }) => ({
+    wording,
     slot: members.get(model)!.slot,
     confidence,
     signals: signals ?? null,
@@ -116,6 +124,15 @@ export function sampleSize(sample: Sample): number {
   return size;
 }
 
-export function candidateOf({ confidence, signals, answer }: KeptCandidate, model: string): Candidate {
-  return { model, confidence, signals: signals ?? undefined, answer: answer === null ? null : `${answer}` };
+export function candidateOf(
+  { confidence, signals, answer, wording }: KeptCandidate,
+  model: string,
+): Candidate {
+  return {
+    model,
+    confidence,
+    wording,
+    signals: signals ?? undefined,
+    answer: answer === null ? null : `${answer}`,
+  };
 }

@@ -2,7 +2,7 @@
 // Each is predicted from the workload and from which models were asked, so that a new mix or plan is no change.
 import type { Step } from '../cascade/next';
 import { sigmoid } from '../methods/joint/logistic';
-import { type Candidate, MAX_WORKLOADS, type Task } from '../methods/method';
+import { type Candidate, likenessBetween, MAX_WORKLOADS, type Task } from '../methods/method';
 import { type Use, useItem } from '../most-used';
 import { BEHAVIOUR_PARAMETERS } from './behaviour-parameters';
 import type { DriftDirection } from './detector';
@@ -167,8 +167,25 @@ function addFinding(test: Test, { fall, rise, seen, predicted }: Finding): void 
   test.usually += step * (predicted - test.usually);
 }
 
+/** Sentences are seldom equal, so one agrees if it shares at least half its wording with half of the others. */
+function consensusInWording(
+  own: Candidate,
+  candidates: readonly Candidate[],
+): { agrees: boolean; band: number } {
+  const isAlike = (a: Candidate, b: Candidate): boolean =>
+    a !== b && a.answer !== null && (a.answer === b.answer || (likenessBetween(a, b) ?? 0) >= 0.5);
+  const others = candidates.filter((each) => each !== own);
+  const most = Math.max(...others.map((each) => 1 + others.filter((other) => isAlike(each, other)).length));
+  return {
+    agrees: 2 * others.filter((other) => isAlike(own, other)).length >= others.length,
+    band: Math.floor(((BANDS - 1) * most) / others.length),
+  };
+}
+
 /** For each candidate: whether it gave the commonest of the others' answers, and how large a share gave that. */
 function consensusOf(candidates: readonly Candidate[]): ({ agrees: boolean; band: number } | undefined)[] {
+  if (candidates.some(({ wording }) => wording))
+    return candidates.map((own) => consensusInWording(own, candidates));
   const votes = new Map<string, number>();
   for (const { answer } of candidates) if (answer !== null) votes.set(answer, (votes.get(answer) ?? 0) + 1);
   return candidates.map(({ answer }) => {

@@ -2,6 +2,7 @@
 import { MAX_WORKLOADS } from '../methods/method';
 import { type Use, useItem } from '../most-used';
 import type { PoolSettings } from '../schema';
+import type { Reviews } from '../scores/clusters';
 import { openReview, resolveReview } from './completion';
 import { addEvidence, noEvidence, withdrawEvidence } from './evidence';
 import { type Aim, type Doubt, type Guard, newGuard, SHUT, steerGuard } from './guard';
@@ -37,6 +38,8 @@ export interface Gate {
   selections: number;
   /** Each selection adds its review rate over `tallyReviews`. */
   age: number;
+  /** How many selections a task makes, as a rule. Above 1 under `byField`. */
+  fieldsPerTask: number;
   tally: Tally;
   gradedAbstentions: GradedAbstentions;
   mistakes: Mistakes;
@@ -77,6 +80,7 @@ export function initialGate(): Gate {
   return {
     selections: 0,
     age: 0,
+    fieldsPerTask: 1,
     tally: emptyTally(),
     gradedAbstentions: { all: 0, sampled: 0 },
     mistakes: { right: 0, overturned: 0 },
@@ -93,20 +97,24 @@ export function evidenceNeeded(target: number, parameters: GateParameters = GATE
 }
 
 /** `workload` is undefined for the shared guard. */
-function aimOf(settings: GateSettings, workload?: string | null): Aim | undefined {
+function aimOf(gate: Gate, settings: GateSettings, workload?: string | null): Aim | undefined {
   const parameters = parametersOf(settings);
   const target = workload === undefined ? sharedTargetOf(settings) : ownTargetOf(settings, workload);
   if (target === null) return undefined;
+  const witnesses =
+    workload === undefined ? Math.min(gate.fieldsPerTask, parameters.witnessesPerDocument) : 1;
+  const designEffect = 1 + (witnesses - 1) * parameters.fieldCorrelation;
   // Settings that race can leave a target with no sample.
-  const neededGrades = settings.reviewRate === null ? Infinity : evidenceNeeded(target, parameters);
-  return { target, isOfWorkload: workload !== undefined, neededGrades, parameters };
+  const neededGrades =
+    settings.reviewRate === null ? Infinity : Math.round(designEffect * evidenceNeeded(target, parameters));
+  return { target, isOfWorkload: workload !== undefined, neededGrades, designEffect, parameters };
 }
 
 /** Sets every threshold. Call it after any change of the settings. */
 export function steer(gate: Gate, settings: GateSettings): void {
-  steerGuard(gate.shared, aimOf(settings));
+  steerGuard(gate.shared, aimOf(gate, settings));
   for (const [name, workload] of gate.workloads) {
-    const aim = aimOf(settings, name);
+    const aim = aimOf(gate, settings, name);
     if (!aim && !workload.guard) continue;
     workload.revision += 1;
     workload.guard = aim ? (workload.guard ?? newGuard(gate.selections)) : null;
@@ -127,7 +135,7 @@ export function distrust(gate: Gate, settings: GateSettings, doubt: Doubt, workl
 function useWorkload(gate: Gate, settings: GateSettings, name: string | null): WorkloadGate {
   const room = { now: gate.selections, limit: MAX_WORKLOADS + 1 };
   const workload = useItem(gate.workloads, name ?? '', room, (use) => {
-    const aim = aimOf(settings, name);
+    const aim = aimOf(gate, settings, name);
     const guard = aim ? newGuard(gate.selections) : null;
     if (guard) steerGuard(guard, aim);
     return { use, revision: 0, tally: emptyTally(), guard, pending: 0, overdue: 0 };
@@ -150,7 +158,7 @@ function keeperOf(gate: Gate, settings: GateSettings, { workload: name, gated }:
   return {
     workload,
     guard: guard && guard.since <= gated.index ? guard : undefined,
-    aim: aimOf(settings, gated.hasOwnTarget ? name : undefined),
+    aim: aimOf(gate, settings, gated.hasOwnTarget ? name : undefined),
   };
 }
 
@@ -158,24 +166,33 @@ function steerWhenDue(guard: Guard, aim: Aim | undefined): void {
   if (aim && ++guard.unsteered >= aim.parameters.steerEvery) steerGuard(guard, aim);
 }
 
-function admit(gate: Gate, settings: GateSettings, name: string | null, served: Served): Gated {
+function admit(
+  gate: Gate,
+  settings: GateSettings,
+  name: string | null,
+  served: Served,
+  fields: number,
+): Gated {
+  const { nearOdds, tallyReviews, witnessesPerDocument, sizeDocuments } = parametersOf(settings);
   const own = useWorkload(gate, settings, name).guard;
   const guard = own ?? gate.shared;
   const wasShut = guard.threshold === SHUT;
   const odds = (chance: number): number => chance / (1 - chance);
-  const isNear =
-    wasShut || parametersOf(settings).nearOdds * odds(served.probability ?? 0) >= odds(guard.threshold);
-  const isEvidence = served.review || (served.abstained && isNear);
+  const isNear = wasShut || nearOdds * odds(served.probability ?? 0) >= odds(guard.threshold);
   const index = gate.selections++;
-  gate.age += served.reviewRate / parametersOf(settings).tallyReviews;
-  guard.undrawn = served.review ? 0 : guard.undrawn + served.reviewRate;
+  gate.fieldsPerTask += (fields - gate.fieldsPerTask) / Math.min(gate.selections, fields * sizeDocuments);
+  // Every field has the same chance of speaking for its document, so that large documents count for more.
+  const rank = own || fields === 1 ? 0 : gate.fieldsPerTask * drawFor('witness', `${index}`);
+  const isEvidence = rank < witnessesPerDocument && (served.review || (served.abstained && isNear));
+  gate.age += served.reviewRate / fields / tallyReviews;
+  guard.undrawn = served.review ? 0 : guard.undrawn + served.reviewRate / (own ? 1 : fields);
   return {
     ...served,
     index,
     age: gate.age,
     hasOwnTarget: own !== null,
     wasShut,
-    reviewNumber: served.review ? openReview(guard.completion) : null,
+    reviewNumber: served.review && rank < 1 ? openReview(guard.completion) : null,
     evidenceIndex: isEvidence ? index : null,
   };
 }
@@ -187,9 +204,12 @@ export function noteSelection(
   name: string | null,
   served: Served,
   replaced: Gated | null,
+  fields = 1,
 ): Gated {
   const { probability, abstained } = served;
-  const gated = replaced ? { ...replaced, probability, abstained } : admit(gate, settings, name, served);
+  const gated = replaced
+    ? { ...replaced, probability, abstained }
+    : admit(gate, settings, name, served, fields);
   if (!abstained && !gated.review) gated.evidenceIndex = null;
   const { workload, guard, aim } = keeperOf(gate, settings, { workload: name, gated });
   for (const { tally } of workload ? [gate, workload] : [gate]) {
@@ -245,6 +265,7 @@ export function noteVerdict(
   task: GatedTask,
   correct: boolean,
   replaced: boolean | null,
+  siblings?: Reviews,
 ): void {
   const { gated } = task;
   const { workload, guard, aim } = keeperOf(gate, settings, task);
@@ -253,8 +274,8 @@ export function noteVerdict(
   if (gated.review) gate.unanswered = 0;
   if (gated.review) countSampledVerdict(parametersOf(settings), gate.mistakes, correct, replaced);
   if (gated.review && !gated.abstained) {
-    for (const { tally } of workload ? [gate, workload] : [gate])
-      tallyReview(tally, correct, replaced, gated.age);
+    tallyReview(gate.tally, correct, replaced, gated.age, siblings);
+    if (workload) tallyReview(workload.tally, correct, replaced, gated.age);
   }
   if (!guard) return;
   if (gated.reviewNumber !== null)
@@ -271,7 +292,7 @@ export function noteUnreviewed(gate: Gate, settings: GateSettings, task: GatedTa
   const { gated } = task;
   const { guard, aim } = keeperOf(gate, settings, task);
   const isMissing = !isMoot && isNeeded(gated);
-  gate.unanswered += Number(isMissing);
+  gate.unanswered += Number(isMissing && gated.reviewNumber !== null);
   if (!guard || gated.reviewNumber === null) return;
   resolveReview(guard.completion, gated.reviewNumber, isMissing ? 'missing' : 'moot');
   steerGuard(guard, aim);

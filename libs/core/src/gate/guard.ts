@@ -67,6 +67,8 @@ export interface Aim {
   readonly target: number;
   readonly isOfWorkload: boolean;
   readonly neededGrades: number;
+  /** So many grades are worth one. Above 1 where they are fields of the same documents. */
+  readonly designEffect: number;
   readonly parameters: GateParameters;
 }
 
@@ -85,9 +87,10 @@ const grades = new Float64Array(LEVELS);
 const excess = new Float64Array(LEVELS);
 
 function findThreshold({ recent, evidence, since, trustedFrom }: Guard, from: number, aim: Aim): Finding {
-  const { target, isOfWorkload, neededGrades, parameters } = aim;
-  const isPriorWeak = isOfWorkload || from > 0 || trustedFrom > since;
-  const priorGrades = (isPriorWeak ? parameters.weakPriorErrors : parameters.priorErrors) / target;
+  const { target, isOfWorkload, neededGrades, designEffect, parameters } = aim;
+  const isPriorWeak = isOfWorkload || designEffect > 1.01 || from > 0 || trustedFrom > since;
+  const weakPriorGrades = parameters.weakPriorErrors / target;
+  const priorGrades = isPriorWeak ? weakPriorGrades : parameters.priorErrors / target;
   for (const sums of [selections, grades, excess]) sums.fill(0);
   for (let place = 0; place < recent.length; place++) selections[recent[place]] += 1;
   for (let place = from; place < evidence.levels.length; place++) {
@@ -106,8 +109,9 @@ function findThreshold({ recent, evidence, since, trustedFrom }: Guard, from: nu
     surplus += excess[level];
     if (selections[level] === 0) continue;
     const weight = graded + priorGrades;
-    const estimate = predicted / selected + surplus / weight;
-    const margin = parameters.safetyMargin * Math.sqrt((target * (1 - target)) / weight);
+    // Grades that found more errors than were predicted are believed sooner than those that found fewer.
+    const estimate = predicted / selected + surplus / (surplus > 0 ? graded + weakPriorGrades : weight);
+    const margin = parameters.safetyMargin * Math.sqrt((designEffect * target * (1 - target)) / weight);
     const isSupported = graded >= neededGrades && estimate + margin <= target;
     finding.isWithinReach ||= estimate <= target;
     if (isSupported) finding.threshold = chanceAt(level);

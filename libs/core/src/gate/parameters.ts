@@ -6,10 +6,10 @@ export const GATE_PARAMETERS = {
   evidenceErrors: 2,
   /** The predicted error rate weighs as this many grades, divided by the target. */
   priorErrors: 12,
-  /** The same where the probabilities are further off: within one workload, and after a change. */
+  /** The same where the probabilities are further off: within one workload, after a change, and against bad grades. */
   weakPriorErrors: 3,
   /** The estimate has to be this many standard errors under the target. */
-  safetyMargin: 0.9,
+  safetyMargin: 0.95,
   /** An abstention outside the sample is evidence if the odds of its answer are within this factor of the threshold's. */
   nearOdds: 1.8,
   /** The log likelihood ratio at which errors count as having risen, so that the grades from before are left out. */
@@ -18,6 +18,12 @@ export const GATE_PARAMETERS = {
   tightenedAt: 3,
   /** With no wrong answer in between, the threshold is set again after this many selections and grades. */
   steerEvery: 16,
+  /** The fields of one document go wrong together, so only about this many of them are evidence for a shared target. */
+  witnessesPerDocument: 6,
+  /** How alike the errors of two such fields are. */
+  fieldCorrelation: 0.2,
+  /** The usual number of fields is a mean over about this many documents. */
+  sizeDocuments: 50,
 
   /** So large a share of the sample may be skipped. */
   usualMissing: 0.15,

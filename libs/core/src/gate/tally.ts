@@ -1,8 +1,9 @@
 // Decayed sums over selections, from which the share accepted and its error rate are estimated.
+import { addPairs, designEffect, noPairs, type Pairs, type Reviews } from '../scores/clusters';
 import { type Proportion, proportionOf } from '../scores/proportion';
 import type { Served } from './review';
 
-export interface Tally {
+export interface Tally extends Pairs {
   /** The gate's age when the sums were last brought up to date. A selection's weight is e^(its age − this). */
   age: number;
   selections: number;
@@ -20,7 +21,7 @@ export interface Estimate {
 }
 
 export function emptyTally(): Tally {
-  return { age: 0, selections: 0, accepted: 0, reviewed: 0, reviewedSquares: 0, wrong: 0 };
+  return { age: 0, selections: 0, accepted: 0, reviewed: 0, reviewedSquares: 0, wrong: 0, ...noPairs() };
 }
 
 /** Returns the weight of a selection made at this age. */
@@ -33,6 +34,9 @@ function weightAt(tally: Tally, age: number): number {
   tally.reviewed *= kept;
   tally.reviewedSquares *= kept * kept;
   tally.wrong *= kept;
+  tally.pairs *= kept * kept;
+  tally.pairsFirstWrong *= kept * kept;
+  tally.pairsBothWrong *= kept * kept;
   return 1;
 }
 
@@ -44,7 +48,13 @@ export function tallySelection(tally: Tally, { abstained }: Served, age: number,
 }
 
 /** `replaced` is the review's earlier verdict, if it had one. */
-export function tallyReview(tally: Tally, correct: boolean, replaced: boolean | null, age: number): void {
+export function tallyReview(
+  tally: Tally,
+  correct: boolean,
+  replaced: boolean | null,
+  age: number,
+  siblings?: Reviews,
+): void {
   const weight = weightAt(tally, age);
   if (replaced === null) {
     tally.reviewed += weight;
@@ -52,6 +62,7 @@ export function tallyReview(tally: Tally, correct: boolean, replaced: boolean | 
   }
   const change = Number(!correct) - Number(replaced === false);
   tally.wrong = Math.max(0, Math.min(tally.reviewed, tally.wrong + weight * change));
+  if (siblings) addPairs(tally, siblings, { reviewed: Number(replaced === null), wrong: change }, weight);
 }
 
 export function acceptedShareOf({ selections, accepted }: Tally): number | null {
@@ -70,6 +81,9 @@ export function estimateOf(tally: Tally): Estimate {
     errorRate:
       reviewedSquares < NO_REVIEWS
         ? null
-        : proportionOf(wrong / reviewed, (reviewed * reviewed) / reviewedSquares),
+        : proportionOf(
+            wrong / reviewed,
+            (reviewed * reviewed) / reviewedSquares / designEffect(tally, wrong / reviewed, reviewedSquares),
+          ),
   };
 }

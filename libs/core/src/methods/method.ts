@@ -7,6 +7,15 @@ export const MAX_SIGNALS = 8;
 /** How many workloads a pool tells apart. Past that it keeps those in use. */
 export const MAX_WORKLOADS = 64;
 
+/** An answer's place among those that were compared, and then its likeness, from 0 to 100, to each one before it, nearest first. */
+export type Wording = readonly number[];
+
+/** From 0 to 1. Undefined if the two have not been compared. */
+export function likenessBetween({ wording: a }: Candidate, { wording: b }: Candidate): number | undefined {
+  const percent = a && b && a[0] !== b[0] ? (a[0] > b[0] ? a : b)[Math.abs(a[0] - b[0])] : undefined;
+  return percent === undefined ? undefined : percent / 100;
+}
+
 /** One model's answer to a task. */
 export interface Candidate {
   readonly model: string;
@@ -16,6 +25,10 @@ export interface Candidate {
   readonly signals?: readonly Signal[];
   /** Equal strings are equal answers, and null agrees with nobody. Only the equality may influence a result. */
   readonly answer: string | null;
+  /** Its answer is that a field is absent. Models agree on that far more easily than on a value. */
+  readonly isAbsent?: boolean;
+  /** Where the task's answers have been compared as text. */
+  readonly wording?: Wording;
 }
 
 /** What a method is told about a task. */
@@ -47,6 +60,8 @@ export interface TrainingExample extends Task {
    * whatever is estimated from less than all of the task's candidates. Above 0, and by default 1.
    */
   readonly importance?: number;
+  /** For a field, how many its document has. Together they take the time of one task. */
+  readonly fields?: number;
 }
 
 /** A graded prediction that came after its task's candidates were fixed. */

@@ -2,12 +2,15 @@
 import type { FinalSelection, PaidTask } from '../cascade/cascade';
 import type { Served as ServedAnswer } from '../gate/review';
 import type { Candidate, TrainingExample } from '../methods/method';
+import type { Reviews } from '../scores/clusters';
 
 /** A selection has become the task's own. It takes the place of any earlier one. */
 export interface Served extends Pick<ServedAnswer, 'probability' | 'abstained'> {
   readonly type: 'served';
   /** Where the pool had a review sample: the task's probability of being in it, and whether it was. */
   readonly sample: Pick<ServedAnswer, 'reviewRate' | 'review'> | undefined;
+  /** For a field, how many its document has. */
+  readonly fields?: number;
 }
 
 /** Calls were made: for the task's selection, after it, or for a task that has none and so is history. */
@@ -48,6 +51,8 @@ export interface Reviewed {
   readonly correct: boolean;
   /** The verdict that it takes the place of. */
   readonly replaced: boolean | null;
+  /** For a field, the verdicts so far on the other accepted fields of its document. */
+  readonly siblings?: Reviews;
 }
 
 /** A review that was asked for has not come in time, or never can. */

@@ -128,11 +128,11 @@ export class PoolModel {
     forgetInCascade(this.cascade, this.cascadeContext, model);
   }
 
-  private serve(receipt: Receipt, { probability, abstained, sample }: Served): Effect {
+  private serve(receipt: Receipt, { probability, abstained, sample, fields }: Served): Effect {
     const drawn = receipt.gated ?? sample;
     if (!drawn) return {};
     const served = { probability, abstained, reviewRate: drawn.reviewRate, review: drawn.review };
-    receipt.gated = noteSelection(this.gate, this.settings, receipt.workload, served, receipt.gated);
+    receipt.gated = noteSelection(this.gate, this.settings, receipt.workload, served, receipt.gated, fields);
     return { gate: true };
   }
 
@@ -140,7 +140,7 @@ export class PoolModel {
     const { gate, settings } = this;
     if (!gated) return {};
     if (fact.type === 'reviewed')
-      noteVerdict(gate, settings, { workload, gated }, fact.correct, fact.replaced);
+      noteVerdict(gate, settings, { workload, gated }, fact.correct, fact.replaced, fact.siblings);
     else noteUnreviewed(gate, settings, { workload, gated }, fact.isMoot);
     return { gate: true };
   }

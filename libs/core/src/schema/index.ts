@@ -10,6 +10,7 @@ export {
 } from './details';
 export { method, name, ratio, wholeNumber } from './fields';
 export { LIMITS } from './limits';
+export { named } from './named';
 export {
   ERROR_TARGET_SCOPES,
   GRADER_ROLES,

@@ -9,6 +9,10 @@ export const LIMITS = {
   answerLength: 100_000,
   candidatesPerTask: 256,
   correctAnswers: 256,
+  /** Under `byField`: the fields of a task, those times its answers, and the characters of a path. */
+  fieldsPerTask: 256,
+  valuesPerTask: 4096,
+  pathLength: 200,
   rowsPerTable: 256,
   /** The gate divides by the review rate and by the error target. */
   smallestRate: 1e-6,

@@ -33,8 +33,14 @@ export const VALUES = {
     .default('joint'),
   match: z
     .enum(MATCH_RULES, `must be one of: ${MATCH_RULES.join(', ')}`)
-    .describe('When two answers are equal. A task keeps the rule that was in force at its first event.')
+    .describe(
+      'When two answers are equal. Under `text`, answers that share wording also support each other. A task keeps the rule that was in force at its first event.',
+    )
     .default('normalized'),
+  byField: z
+    .boolean('must be true or false')
+    .describe('Answers are objects, and each field is selected, gated and graded by itself.')
+    .default(false),
   minProbability: ratio
     .describe('Selections below this probability abstain. It has no effect under margin.')
     .default(0),

@@ -7,7 +7,7 @@ import type { Digests } from './ledger-events';
 export const DIGEST_LENGTH = 12;
 const KEY_ID_LENGTH = 6;
 
-interface TaskName {
+export interface TaskName {
   tenant: string;
   pool: string;
   taskId: string;

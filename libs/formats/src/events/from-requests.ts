@@ -1,13 +1,20 @@
 // One request's predictions for a task are one ledger record, and so are its grades for a task.
 import type { Outcome, Prediction } from '#api';
-import { keepDetails, LIMITS } from '#core/schema';
+import { fieldsOf, isDocument } from '#client/equal-answers';
+import { faultOfDocuments, formOf, splitFields, wordingsOf } from '#core';
+import { DEFAULT_SETTINGS, keepDetails, LIMITS, type PoolSettings } from '#core/schema';
 import type { Digester } from './digests';
+import { correctFieldsOf, digestedValues, fieldKey } from './fields';
 import type { EventOf, TaskEvent } from './ledger-events';
+
+export type AnswerRules = Pick<PoolSettings, 'match' | 'byField'>;
 
 export interface Origin {
   tenant: string;
   keyId?: string;
   imported?: boolean;
+  /** By pool, where they are known. */
+  rules?: ReadonlyMap<string, AnswerRules>;
 }
 
 type AboutTask = Omit<EventOf<'graded'>, 'type' | 'grades'>;
@@ -45,37 +52,88 @@ function aboutTask(
   return { tenant, pool, taskId, keyId, digestKey: digester.keyId, imported: imported || undefined };
 }
 
+function predictionEvent(
+  predictions: readonly Prediction[],
+  origin: Origin,
+  digester: Digester,
+): EventOf<'predicted'> {
+  const task = aboutTask(predictions[0], origin, digester);
+  const { match, byField } = origin.rules?.get(task.pool) ?? DEFAULT_SETTINGS;
+  const digest = digester.forTask(task);
+  const wordings = match === 'text' && !byField ? wordingsOf(predictions) : [];
+  const fields = byField ? splitFields(predictions, match) : [];
+  return {
+    type: 'predicted',
+    ...task,
+    workload: predictions.find(({ workload }) => workload)?.workload ?? undefined,
+    form: formOf(predictions.map(({ answer }) => answer)),
+    predictions: predictions.map((sent, index) => ({
+      model: sent.model,
+      confidence: sent.confidence ?? null,
+      answer: byField && !isDocument(sent.answer) ? undefined : digest(sent.answer),
+      wording: wordings[index],
+      ...keepDetails(sent),
+    })),
+    fields:
+      fields.length === 0
+        ? undefined
+        : fields.map(({ path, values }) => ({ path, values: digestedValues(digester, task, path, values) })),
+  };
+}
+
 export const predictionEvents: ToEvents<Prediction> = (items, origin, digester) =>
-  byTask(items).map((predictions): EventOf<'predicted'> => {
-    const task = aboutTask(predictions[0], origin, digester);
-    const digest = digester.forTask(task);
-    return {
-      type: 'predicted',
-      ...task,
-      workload: predictions.find(({ workload }) => workload)?.workload ?? undefined,
-      predictions: predictions.map((sent) => ({
-        model: sent.model,
-        confidence: sent.confidence ?? null,
-        answer: digest(sent.answer),
-        ...keepDetails(sent),
-      })),
-    };
-  });
+  byTask(items)
+    .flatMap((together) => {
+      const isTooLarge =
+        origin.rules?.get(together[0].pool)?.byField &&
+        faultOfDocuments(together.map(({ answer }) => answer));
+      return isTooLarge ? together.map((each) => [each]) : [together];
+    })
+    .map((predictions) => predictionEvent(predictions, origin, digester));
+
+function sizeOf({
+  correctAnswer,
+  correctAnswers = [correctAnswer!],
+  wrongFields = [],
+  rightFields = [],
+}: Outcome): number {
+  const values = correctAnswers.reduce<number>(
+    (sum, each) => sum + (fieldsOf(each)?.size ?? 0),
+    wrongFields.length + rightFields.length,
+  );
+  return Math.max(correctAnswers.length, (LIMITS.candidatesPerTask * values) / LIMITS.valuesPerTask);
+}
 
 export const outcomeEvents: ToEvents<Outcome> = (items, origin, digester) =>
-  byTask(items, ({ correctAnswers }) => correctAnswers?.length ?? 1).map((outcomes): EventOf<'graded'> => {
+  byTask(items, sizeOf).map((outcomes): EventOf<'graded'> => {
     const task = aboutTask(outcomes[0], origin, digester);
     const digest = digester.forTask(task);
+    const keysOf = (paths: readonly string[]): string[] =>
+      [...new Set(paths)].map((path) => fieldKey(task.taskId, path)).sort();
+    // While the pool's rules are out of reach its fields are digested too, so that no grade is lost.
+    const mayHaveFields = origin.rules?.get(task.pool)?.byField !== false;
     return {
       type: 'graded',
       ...task,
-      grades: outcomes.map(({ model, correct, correctAnswer, correctAnswers, revision, source }) => ({
-        model,
-        correct,
-        correctAnswer: digest(correctAnswers?.[0] ?? correctAnswer),
-        otherAnswers: correctAnswers?.slice(1).map((other) => digest(other)!),
-        revision: revision || undefined,
-        source: source ?? undefined,
-      })),
+      grades: outcomes.map(
+        ({ model, correct, correctAnswer, correctAnswers, wrongFields, rightFields, revision, source }) => {
+          const answers = correctAnswers ?? [correctAnswer];
+          const wrong = wrongFields ?? (rightFields && []);
+          return {
+            model,
+            correct: wrong ? wrong.length === 0 : correct,
+            correctAnswer: digest(answers[0]),
+            otherAnswers: correctAnswers?.slice(1).map((other) => digest(other)!),
+            correctFields:
+              mayHaveFields && !faultOfDocuments(answers)
+                ? correctFieldsOf(digester, task, answers)
+                : undefined,
+            wrongFields: wrong && keysOf(wrong),
+            rightFields: rightFields && keysOf(rightFields),
+            revision: revision || undefined,
+            source: source ?? undefined,
+          };
+        },
+      ),
     };
   });

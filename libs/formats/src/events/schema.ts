@@ -1,7 +1,7 @@
 // The events of the current ledger format. An optional field can be added here with no new format: a release that does
 // not know it halts at the first event that holds it.
 import { z } from 'zod';
-import { ABSTENTION_CAUSES, METHOD_NAMES } from '#core';
+import { ABSTENTION_CAUSES, ANSWER_FORMS, METHOD_NAMES } from '#core';
 import { keptDetails, storedSettingsChange } from '#core/schema';
 
 const text = z.string();
@@ -21,7 +21,35 @@ const aboutTask = {
   digestKey: text.optional(),
   imported: z.literal(true).optional(),
 };
-const prediction = { model: text, confidence: ratio.nullable(), answer: digests.optional(), ...keptDetails };
+const value = {
+  confidence: ratio.nullable(),
+  answer: digests.optional(),
+  wording: z.array(whole).readonly().optional(),
+};
+const prediction = { model: text, ...value, ...keptDetails };
+const forecast = { calibrated: ratio, probability: ratio.nullable() };
+const aboutAnswers = { workload: text.optional(), form: z.enum(ANSWER_FORMS).optional() };
+
+const verdict = {
+  selected: whole,
+  abstained: z.boolean(),
+  /** Why it was abstained on whatever its answer. */
+  veto: z.enum(ABSTENTION_CAUSES).optional(),
+  /** Absent if the pool's was unknown. */
+  threshold: ratio.optional(),
+};
+
+/** Under `byField`. The values are parallel to the event's predictions, and null for a reply that is no object. */
+const field = <Shape extends z.ZodRawShape>(shape: Shape) => ({
+  path: text,
+  values: z.array(z.strictObject(shape).nullable()),
+});
+
+const correctAnswers = {
+  correctAnswer: digests.optional(),
+  /** Further answers that are right too. Only beside `correctAnswer`. */
+  otherAnswers: z.array(digests).optional(),
+};
 
 /** The ids of the erased tasks are not blocked. */
 const allowsReuse = z.literal(true).optional();
@@ -34,22 +62,19 @@ export const ledgerEvent = z.discriminatedUnion('type', [
   event('opened', { id: text, partitions: whole }),
   event('predicted', {
     ...aboutTask,
-    workload: text.optional(),
+    ...aboutAnswers,
     predictions: z.array(z.strictObject(prediction)),
+    fields: z.array(z.strictObject(field(value))).optional(),
   }),
   event('selected', {
     ...aboutTask,
-    workload: text.optional(),
-    candidates: z.array(z.strictObject({ ...prediction, calibrated: ratio, probability: ratio.nullable() })),
-    selected: whole,
+    ...aboutAnswers,
+    candidates: z.array(z.strictObject({ ...prediction, ...forecast })),
+    ...verdict,
+    fields: z.array(z.strictObject({ ...field({ ...value, ...forecast }), ...verdict })).optional(),
     method: z.enum(METHOD_NAMES),
-    abstained: z.boolean(),
-    /** Why it was abstained on whatever its answer. */
-    veto: z.enum(ABSTENTION_CAUSES).optional(),
     degraded: z.boolean(),
     stateVersion: text,
-    /** Absent if the pool's was unknown. */
-    threshold: ratio.optional(),
     /** Where the pool had a review sample: the task's probability of being in it, and whether it was. */
     sample: z.strictObject({ reviewRate: ratio.positive(), review: z.boolean() }).optional(),
     /** The models that were still available, if there were any. */
@@ -68,9 +93,14 @@ export const ledgerEvent = z.discriminatedUnion('type', [
       z.strictObject({
         model: text.optional(),
         correct: z.boolean().optional(),
-        correctAnswer: digests.optional(),
-        /** Further answers that are right too. Only beside `correctAnswer`. */
-        otherAnswers: z.array(digests).optional(),
+        ...correctAnswers,
+        /** What those say of each field, by `fieldKey`. A branch is an object, and says nothing of the fields that it leaves out. */
+        correctFields: z
+          .array(z.strictObject({ key: text, ...correctAnswers, isBranch: z.literal(true).optional() }))
+          .optional(),
+        /** By `fieldKey`. With no `rightFields`, all the others are right. */
+        wrongFields: z.array(text).optional(),
+        rightFields: z.array(text).optional(),
         revision: whole.optional(),
         source: text.optional(),
         /** The revision corrects a grade whatever its source, as all did in formats 1 and 2. */

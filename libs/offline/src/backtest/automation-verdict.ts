@@ -18,6 +18,7 @@ export function featuredTarget({ automation, maxErrorRate }: Figures): TargetRes
 function whyShut({ status, gradesToOpen }: TargetResult): string | undefined {
   if (status === 'gathering-evidence')
     return `it needs at least ${counted(gradesToOpen, 'graded task')} that support the target, and has had too few`;
+  if (status === 'tightened') return 'the latest grades found too many errors';
   if (status === 'unreachable') return 'none of the latest answers is likely enough to be right';
   if (status === 'reviews-stopped' || status === 'unverified')
     return 'the reviews that it asked for have not come';

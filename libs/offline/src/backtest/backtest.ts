@@ -1,8 +1,9 @@
 import { UsageError } from '#api';
 import { type JointState, summariseSignals } from '#core';
-import { caveatsOf, costCaveatsOf } from './caveats';
+import { adviceOnAnswers, caveatsOf, costCaveatsOf } from './caveats';
 import { budgetBelowMatch } from './costs/matching';
 import { type Costs, CostStudy } from './costs/study';
+import { WARNING } from './log/doubts';
 import { type Log, NOT_GRADED } from './log/log';
 import { BACKTEST_METHODS, type BacktestMethod, correctsNothing, type OnlineMethod } from './method-names';
 import { AlarmWatch } from './replay/alarms';
@@ -188,6 +189,7 @@ export function backtest(log: Log, options: BacktestOptions = {}): Backtest {
 
   const figures = {
     tasks: log.taskCount,
+    documents: log.fields ? new Set(log.fields.documents).size : null,
     predictions: log.predictions.length,
     method,
     ...scenario,
@@ -208,5 +210,12 @@ export function backtest(log: Log, options: BacktestOptions = {}): Backtest {
       ...costCaveatsOf(offered, costs, scenario),
     ],
   };
-  return { summary: { ...figures, verdict: verdictOf(figures) }, stream, runs };
+  return {
+    summary: {
+      ...figures,
+      verdict: [...adviceOnAnswers(log).map((advice) => `${WARNING}${advice}`), ...verdictOf(figures)],
+    },
+    stream,
+    runs,
+  };
 }

@@ -1,8 +1,8 @@
 // What a reader of the figures should know about the log that they come from.
-import { assumedConfidence } from '#core';
+import { assumedConfidence, countAnswers, type FormFault, formFaults, noFormCounts } from '#core';
 import { counted, quoted } from '#offline/report';
 import type { Costs } from './costs/study';
-import { type Log, NONE, NOT_GRADED } from './log/log';
+import { type Log, NONE, NOT_GRADED, rowsOfTask } from './log/log';
 import type { Run } from './replay/replay';
 import type { Scenario } from './replay/scenario';
 import type { Stream } from './replay/stream';
@@ -22,6 +22,39 @@ function contradictoryTasks({ rows, predictions, taskIds, answers }: Log): strin
     gradeSeen[answer] = rows.grade[row];
   }
   return [...tasks].map((task) => taskIds[task]);
+}
+
+const FORM_ADVICE: Partial<Record<FormFault, string>> = {
+  'sentences-never-agree':
+    'The answers are long and hardly ever equal, so no model supports another. Say --match text.',
+  'objects-never-agree':
+    'The answers are objects and hardly ever equal, so no model supports another. Say --by-field.',
+  'never-alike':
+    'No two answers share any wording, so --match text adds nothing. It needs the answers themselves, or a column "likeness".',
+};
+const MOST_TASKS_SURVEYED = 2000;
+
+/** What to do about answers that the log's rule cannot compare. */
+export function adviceOnAnswers(log: Log): string[] {
+  if (log.forms.size === 0 || log.fields) return [];
+  const counts = noFormCounts();
+  for (let task = 0; task < log.taskCount; task += Math.ceil(log.taskCount / MOST_TASKS_SURVEYED)) {
+    const candidates = Array.from(rowsOfTask(log, task), (row) => ({
+      model: '',
+      confidence: null,
+      answer: log.answers[log.rows.answer[row]] ?? null,
+      wording: log.wordings?.[row],
+    }));
+    countAnswers(counts, log.forms.get(task), candidates);
+  }
+  const advice = formFaults(counts, { match: log.wordings ? 'text' : 'normalized', byField: false }).flatMap(
+    (fault) => FORM_ADVICE[fault] ?? [],
+  );
+  return advice.length === 0 && counts.object > counts.tasks / 2
+    ? [
+        'The answers are objects, and are compared whole. To select and accept each field by itself, say --by-field.',
+      ]
+    : advice;
 }
 
 export function caveatsOf(

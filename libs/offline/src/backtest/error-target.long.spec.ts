@@ -6,11 +6,16 @@ import { summaryText } from './output/terminal';
 import { traceOf } from './output/trace';
 
 /** Simulated: one overconfident model, whose confidence still tells the easy tasks from the hard. */
-function oneModel(tasks: number): LogRow[] {
-  const random = seededRandom(1);
+function oneModel(tasks: number, run = 0): LogRow[] {
+  const random = seededRandom(run + 1);
   return Array.from({ length: tasks }, (_, task) => {
     const chance = random() < 0.6 ? 0.98 : 0.5;
-    return { taskId: `t${task}`, model: 'm', confidence: 0.5 + chance / 2.02, correct: random() < chance };
+    return {
+      taskId: `t${task + run * tasks}`,
+      model: 'm',
+      confidence: 0.5 + chance / 2.02,
+      correct: random() < chance,
+    };
   });
 }
 
@@ -37,8 +42,9 @@ describe('an error target', () => {
       errorRate: accepted.filter(({ correct }) => !correct).length / accepted.length,
       gradedTasks: isGraded.filter(Boolean).length,
     });
-    // The target bounds the mean over runs. One run may be two points over.
-    expect(target.errorRate).toBeLessThan(0.08 + 0.02);
+    // The target bounds the mean over runs. One run may be a few points over.
+    const others = [1, 2, 3, 4, 5].map((run) => played(TARGET, oneModel(2000, run)).target.errorRate!);
+    expect(others.reduce((sum, each) => sum + each) / others.length).toBeLessThan(0.08);
     expect(target.acceptedShare).toBeGreaterThan(0.5);
     expect(summary.verdict.at(-1)).toMatch(/^With an error target of 8%, .* are automated/);
   });
@@ -67,8 +73,8 @@ describe('an error target', () => {
   });
 
   it.each([
-    ['too few grades', ROWS.slice(0, 20), 'opens after 38 graded tasks'],
-    ['a hopeless model', ROWS.map((row, index) => ({ ...row, correct: index % 2 === 0 })), 'likely enough'],
+    ['too few grades', ROWS.slice(0, 20), 'needs at least 25 graded tasks'],
+    ['a hopeless model', ROWS.map((row, index) => ({ ...row, correct: index % 2 === 0 })), 'too many errors'],
   ])('says why nothing is automated with %s', (_, rows, reason) => {
     expect(played(TARGET, rows).summary.verdict.at(-1)).toContain(reason);
   });

@@ -14,6 +14,7 @@ export {
   rowsOfTask,
   signalsOfRow,
 } from './log/log';
+export { documentIn } from './log/nested-cells';
 export { readLog, type ReadOptions } from './log/read-log';
 export { survey } from './log/survey';
 export { LogWriter } from './log/write-log';

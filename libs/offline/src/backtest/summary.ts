@@ -38,6 +38,8 @@ export interface Summary extends Scenario {
   /** In the whole log, with or without a shift. */
   tasks: number;
   predictions: number;
+  /** With `--by-field`, where each of `tasks` is one field. */
+  documents: number | null;
   /** The method under study. */
   method: OnlineMethod;
   shift: (Shift & { shuffles: number; scoredTasks: number }) | null;

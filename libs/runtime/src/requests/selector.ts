@@ -1,12 +1,13 @@
 import { LRUCache } from 'lru-cache';
 import { Refusal, type SelectReply, type SelectRequest } from '#api';
-import { choose } from '#core';
-import { candidatesOf, type Digester, type Origin, poolKey, type PoolName, selectionEvent } from '#formats';
+import { choose, workloadOfField } from '#core';
+import { type Digester, type Origin, poolKey, type PoolName, questionOf, selectionEvent } from '#formats';
 import type { Clock } from '../ports/clock';
 import type { Ledger } from '../ports/ledger';
 import type { StateReader } from '../state/state-reader';
-import { undeclaredPool } from './declared-pools';
+import { undeclaredPool } from './pool-rules';
 import { ErasedIds } from './erased-ids';
+import { replyOf, unrecorded } from './select-reply';
 import { ServingSource } from './serving-source';
 
 const MISSING_ID_NOTED_EVERY_MS = 60_000;
@@ -44,42 +45,32 @@ export class Selector {
   }
 
   async select(origin: Origin, request: SelectRequest): Promise<SelectReply> {
-    const { pool, taskId, workload } = request;
+    const { pool, taskId, workload = null } = request;
     refuseThresholdUnderMargin(request.method, request);
     const name = { tenant: origin.tenant, pool };
-    const current = await this.source.current(name, workload);
-    const { settings, corrections, isConfigured } = current.serving;
+    let current = await this.source.current(name, [workload]);
+    const { settings, isConfigured } = current.serving;
     if (this.ports.needsDeclaredPools && current.isKnown && !isConfigured) throw undeclaredPool(pool);
     refuseThresholdUnderMargin(request.method ?? settings.method, request);
-    const candidates = candidatesOf(request, settings);
-    const choice = choose({ ...request, candidates }, current);
-    const { selected, forecasts } = choice;
-    const winner = selected === null ? undefined : request.candidates[selected];
-    const reply: SelectReply = {
-      answer: winner?.answer ?? null,
-      model: winner?.model ?? null,
-      probability: selected === null ? null : forecasts[selected].probability,
-      abstained: choice.abstainedBecause !== null,
-      abstainedBecause: choice.abstainedBecause,
-      hasErrorTarget: choice.hasErrorTarget,
-      threshold: choice.threshold,
-      review: choice.review,
-      next: choice.next,
-      method: choice.method,
-      stateVersion: current.stateVersion,
-      degraded: current.degraded || choice.abstainedBecause === 'degraded',
-      recorded: false,
-      candidates: candidates.map(({ model, confidence }, index) => ({
-        model,
-        confidence,
-        ...forecasts[index],
-        observations: corrections.observations.get(model) ?? 0,
-      })),
-    };
+    const asked = questionOf(request, settings);
+    if (asked.fields?.length && !current.lacks)
+      current = await this.source.current(
+        name,
+        asked.fields.map(({ path }) => workloadOfField(workload, path)),
+      );
+    const choice = choose(asked, current);
+    const reply = replyOf(request, asked, choice, current);
     if (choice.abstainedBecause === 'no-task-id') this.noteMissingId(name);
-    if (taskId === undefined || selected === null || choice.next.length > 0) return reply;
+    if (taskId === undefined || choice.selected === null || choice.next.length > 0) return reply;
     if (!current.mayHaveErased || (await this.erasedIds.among(name, [taskId])).length === 0) {
-      const event = selectionEvent({ ...request, taskId }, choice, current, origin, this.ports.digester);
+      const event = selectionEvent(
+        { ...request, taskId },
+        asked,
+        choice,
+        current,
+        origin,
+        this.ports.digester,
+      );
       reply.recorded = await this.ports.ledger.append([event]).then(
         () => !current.dropsEvents,
         () => false,
@@ -87,10 +78,7 @@ export class Selector {
     }
     if (reply.recorded) return reply;
     this.onUnrecorded();
-    // The gate would never hear of this answer, so no review could find it wrong.
-    return choice.isGated && !reply.abstained
-      ? { ...reply, abstained: true, abstainedBecause: 'not-recorded' }
-      : reply;
+    return replyOf(request, asked, unrecorded(choice), current);
   }
 
   /** So that the pool can warn its owner. */

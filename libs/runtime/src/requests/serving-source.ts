@@ -60,9 +60,13 @@ export class ServingSource {
     });
   }
 
-  async current(name: PoolName, workload: string | null | undefined): Promise<Current> {
+  async current(name: PoolName, workloads: readonly (string | null)[]): Promise<Current> {
     const key = poolKey(name);
-    const keys = [KEYS.serving(key), KEYS.erased(key), KEYS.workload(key, workload ?? '')];
+    const keys = [
+      KEYS.serving(key),
+      KEYS.erased(key),
+      ...workloads.map((workload) => KEYS.workload(key, workload ?? '')),
+    ];
     return (await this.reads.read(name, keys)) ?? this.bestCopy(key);
   }
 

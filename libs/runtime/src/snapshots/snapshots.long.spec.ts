@@ -235,7 +235,8 @@ describe('with a bounded ledger', () => {
     await append(...tasks('old', 4));
     await trimAll();
     await start();
-    const revision = (taskId: string) => graded([{ model: 'm', correct: false, revision: 1 }], { taskId });
+    const revision = (taskId: string) =>
+      graded([{ model: 'm', correct: false, revision: 1, source: 'good' }], { taskId });
     await append(...tasks('new', 4), ...tasks('bad', 3, 'bad'), revision('old0'), revision('new0'));
     const { outOfReach } = await rebuild([{ tenant: 'default', grader: 'bad', from: 0, to: Date.now() + 1 }]);
     expect(outOfReach).toMatchObject([{ tasks: [{ taskId: 'old0' }] }]);

@@ -13,12 +13,15 @@ import {
   Refusal,
   validate,
 } from '#api';
+import { type Answer, isDocument } from '#client/equal-answers';
+import { faultOfDocuments } from '#core';
 import { Digester, type ToEvents } from '#formats';
 import {
-  DeclaredPools,
   Ledger,
   NOT_DECLARED,
+  PoolRules,
   Recorder,
+  type Rules,
   StateReader,
   systemClock,
   undeclaredPool,
@@ -42,6 +45,22 @@ export interface Kind<Item> {
   toEvents: ToEvents<Item>;
 }
 
+interface Sent {
+  pool: string;
+  taskId: string;
+  answer?: Answer | null;
+  correctAnswer?: Answer;
+  correctAnswers?: Answer[];
+}
+
+const ANSWER_FIELDS = ['answer', 'correctAnswer', 'correctAnswers'] as const;
+
+/** A number or a single short word is taken in alike under every rule, which spares most pools a look at the store. */
+const mayDependOnRules = ({ answer, correctAnswer, correctAnswers }: Sent): boolean =>
+  typeof answer === 'string'
+    ? !/^\w{0,16}$/.test(answer)
+    : [answer, correctAnswer, ...(correctAnswers ?? [])].some(isDocument);
+
 /** Knative sends `Prefer: reply`, and takes a response body that is no CloudEvent for a failed delivery. */
 function isFromKnative({ prefer }: FastifyRequest['headers']): boolean {
   return prefer !== undefined && /(^|,)\s*reply\s*($|[,;])/i.test(String(prefer));
@@ -55,9 +74,10 @@ export function provideIntake<Item>(kind: Kind<Item>): Provider[] {
 
 /** Validates predictions or outcomes, from HTTP or from an inbox, and appends the good ones to the ledger. */
 @Injectable()
-export class Intake<Item extends { pool: string; taskId: string }> {
+export class Intake<Item extends Sent> {
   private readonly recorder: Recorder<Item>;
-  private readonly declaredPools: DeclaredPools | undefined;
+  private readonly poolRules: PoolRules;
+  private readonly needsDeclaredPools: boolean;
   private readonly items: ItemReader<Item>;
   private readonly ingested: Counter<'kind' | 'result'>;
 
@@ -74,8 +94,8 @@ export class Intake<Item extends { pool: string; taskId: string }> {
       { ledger, reader, digester, clock: systemClock, storeDeadlineMs },
       kind.toEvents,
     );
-    this.declaredPools =
-      POOLS === 'declared' ? new DeclaredPools(reader, systemClock, storeDeadlineMs) : undefined;
+    this.poolRules = new PoolRules(reader, systemClock, storeDeadlineMs);
+    this.needsDeclaredPools = POOLS === 'declared';
     this.items = new ItemReader(kind.schema);
     this.ingested = metrics.counter({
       name: 'calibrant_ingested_total',
@@ -89,14 +109,16 @@ export class Intake<Item extends { pool: string; taskId: string }> {
   async fromHttp({ caller, query, headers, body }: FastifyRequest): Promise<IngestReply | undefined> {
     const { wait, import: imported } = validate(ingestQuery, query);
     const valid = this.items.read(body, headers, 'ce-');
-    const batch = await this.inDeclaredPools(caller.tenant, valid);
+    const rules = await this.rulesFor(caller.tenant, valid.accepted);
+    const batch = this.admitted(valid, rules);
     const { rejected: invalid } = batch;
     if (batch.accepted.length === 0) {
       this.count(0, invalid.length);
-      if (valid.accepted.length > 0) throw undeclaredPool(valid.accepted[0].pool);
+      const stray = valid.accepted.find((item) => this.isUndeclared(rules.get(item.pool)));
+      if (stray) throw undeclaredPool(stray.pool);
       throw new Refusal('invalid', invalid[0].detail, { pointer: invalid[0].pointer, rejected: invalid });
     }
-    const reply = await this.recorder.record({ ...caller, imported }, batch, wait);
+    const reply = await this.recorder.record({ ...caller, imported, rules }, batch, wait);
     this.count(reply.accepted, invalid.length, reply.rejected.length);
     const rejected = [...invalid, ...reply.rejected].sort((a, b) => a.index - b.index);
     // If anything was not taken Knative does get the body, so that it counts a failure and nothing is lost unseen.
@@ -108,24 +130,34 @@ export class Intake<Item extends { pool: string; taskId: string }> {
 
   /** Each record counts as one request, so what is learnt does not depend on how Kafka happened to batch them. */
   async fromInbox({ tenant, records }: InboxBatch): Promise<DeadLetter[]> {
+    const read = records.map((record) => {
+      try {
+        return this.items.read(parseRecordValue(record.value), record.headers, 'ce_');
+      } catch (error) {
+        if (error instanceof Refusal) return error;
+        throw error;
+      }
+    });
+    const rules = await this.rulesFor(
+      tenant,
+      read.flatMap((each) => (each instanceof Refusal ? [] : each.accepted)),
+    );
     const requests: Item[][] = [];
     const letters: DeadLetter[] = [];
     let rejectedCount = 0;
-    for (const record of records) {
-      try {
-        const valid = this.items.read(parseRecordValue(record.value), record.headers, 'ce_');
-        const { accepted, rejected } = this.declaredPools ? await this.inDeclaredPools(tenant, valid) : valid;
-        requests.push(accepted);
-        if (rejected.length > 0)
-          letters.push(withoutAccepted(letterOf(record, rejected[0].detail, rejected)));
-        rejectedCount += rejected.length;
-      } catch (error) {
-        if (!(error instanceof Refusal)) throw error;
-        letters.push(letterOf(record, error.message));
+    for (const [index, valid] of read.entries()) {
+      if (valid instanceof Refusal) {
+        letters.push(letterOf(records[index], valid.message));
         rejectedCount += 1;
+        continue;
       }
+      const { accepted, rejected } = this.admitted(valid, rules);
+      requests.push(accepted);
+      if (rejected.length > 0)
+        letters.push(withoutAccepted(letterOf(records[index], rejected[0].detail, rejected)));
+      rejectedCount += rejected.length;
     }
-    const { events, erased } = await this.recorder.prepare({ tenant }, requests);
+    const { events, erased } = await this.recorder.prepare({ tenant, rules }, requests);
     // Nest hands an RpcException to the transport, which retries, without logging it as a fault.
     await this.ledger
       .append(events, { withoutDeadline: true })
@@ -134,18 +166,33 @@ export class Intake<Item extends { pool: string; taskId: string }> {
     return letters;
   }
 
-  private async inDeclaredPools(tenant: string, batch: Batch<Item>): Promise<Batch<Item>> {
-    const undeclared = await this.declaredPools?.undeclaredAmong(
+  private rulesFor(tenant: string, items: readonly Item[]): Promise<Map<string, Rules>> {
+    const concerned = this.needsDeclaredPools ? items : items.filter(mayDependOnRules);
+    return this.poolRules.of(
       tenant,
-      batch.accepted.map(({ pool }) => pool),
+      concerned.map(({ pool }) => pool),
     );
-    if (!undeclared?.size) return batch;
+  }
+
+  /** While a pool's state is unknown it passes, so that no event is lost. */
+  private isUndeclared(rules: Rules | undefined): boolean {
+    return this.needsDeclaredPools && rules?.isConfigured === false;
+  }
+
+  private faultOf(item: Item, rules: Rules | undefined): [field: string, fault: string | undefined] {
+    if (this.isUndeclared(rules)) return ['pool', NOT_DECLARED];
+    const field = ANSWER_FIELDS.find((each) => item[each] !== undefined) ?? 'answer';
+    return [field, rules?.byField ? faultOfDocuments(item.correctAnswers ?? [item[field]]) : undefined];
+  }
+
+  private admitted(batch: Batch<Item>, rules: ReadonlyMap<string, Rules>): Batch<Item> {
+    if (rules.size === 0) return batch;
     const [kept, rejected]: [number[], Batch<Item>['rejected']] = [[], [...batch.rejected]];
-    batch.accepted.forEach(({ pool }, at) => {
+    batch.accepted.forEach((item, at) => {
+      const [field, fault] = this.faultOf(item, rules.get(item.pool));
+      if (!fault) return void kept.push(at);
       const { index, pointer } = batch.placeOf(at);
-      if (undeclared.has(pool))
-        rejected.push({ index, pointer: `${pointer}/pool`, detail: `pool ${NOT_DECLARED}` });
-      else kept.push(at);
+      rejected.push({ index, pointer: `${pointer}/${field}`, detail: `${field} ${fault}` });
     });
     return {
       accepted: kept.map((at) => batch.accepted[at]),

@@ -109,8 +109,11 @@ export class Amendments {
       if (!final || (final.grade.revision ?? 0) <= (grade.revision ?? 0)) return [grade];
       // Under another key the revised answer would match nothing, and mark every prediction wrong.
       if (grade.correctAnswer && final.digestKey !== event.digestKey) return [];
-      const { correct, correctAnswer, otherAnswers } = final.grade;
-      return [{ ...grade, correct, correctAnswer, otherAnswers }];
+      const { correct, correctAnswer, otherAnswers, wrongFields, rightFields } = final.grade;
+      const correctFields = grade.correctFields?.map(
+        (own) => final.grade.correctFields?.find(({ key }) => key === own.key) ?? own,
+      );
+      return [{ ...grade, correct, correctAnswer, otherAnswers, correctFields, wrongFields, rightFields }];
     });
     return { ...stored, event: { ...event, grades } };
   };

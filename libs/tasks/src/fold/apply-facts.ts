@@ -1,5 +1,5 @@
 // Gives each fact of a task to the pool's model and to its books, and stores what that has changed.
-import type { Effect } from '#core';
+import { countAnswers, type Effect } from '#core';
 import type { EventContext } from '../event-context';
 import type { Fact, Facts, Surroundings } from '../life/facts';
 import type { Task } from '../life/task';
@@ -45,19 +45,22 @@ export function* applyFacts(
   for (const fact of facts) {
     hasChanged ||= fact.type !== 'repeated';
     if (fact.type === 'amended') continue;
-    const gatedBefore = task.gated;
+    const part = fact.field ?? task;
+    const gatedBefore = part.gated;
     const saveGate =
-      fact.type === 'served' || fact.type === 'reviewed' ? gateSaver(pool, task.workload) : undefined;
-    const effect = tellModel(pool, task, fact);
-    book(pool, task, fact, effect.isScored === true, context);
-    if (fact.type === 'served' && task.gated?.review && !gatedBefore)
-      yield* askForReview(pool, taskId, task, context.clock);
-    if (fact.type === 'served') yield* countServed(pool, task, fact, gatedBefore, context);
+      fact.type === 'served' || fact.type === 'reviewed' ? gateSaver(pool, part.workload) : undefined;
+    const effect = tellModel(pool, part, fact);
+    book(pool, part, fact, effect.isScored === true, context);
+    if (fact.type === 'served') yield* countServed(pool, part, fact, gatedBefore, context);
+    if (fact.type === 'served' && part.gated?.review && !gatedBefore)
+      yield* askForReview(pool, taskId, task, part, context);
+    if (fact.type === 'paid' && fact.for !== 'further')
+      countAnswers(pool.record.forms, task.form, task.predictions);
     if (fact.type === 'paid' && fact.for !== 'history')
       yield* countOnDay(pool, task, { spend: countSpend(pool, fact.calls) });
-    if (fact.type === 'reviewed') yield* countReviewed(pool, task, fact);
-    if (fact.type === 'reviewed' && task.reviewSlot !== null) yield* completeReview(pool, task);
-    if (fact.type === 'judged')
+    if (fact.type === 'reviewed') yield* countReviewed(pool, part, fact);
+    if (fact.type === 'reviewed' && fact.replaced === null) yield* completeReview(pool, task, part);
+    if (fact.type === 'judged' && !fact.field)
       yield* setOpinionNeeded(pool, taskId, task, fact.now.needsOpinion, context.clock);
 
     if (effect.gate) saveGate!(context);
@@ -65,7 +68,7 @@ export function* applyFacts(
     if (effect.alarm) raiseBehaviourAlarm(pool, effect.alarm, context);
     if (effect.alarm) publishGate(pool, context);
     if (effect.learner) saveLearning(pool, context.position);
-    if (effect.cascade && cascade.isInUse && cascade.save(task.sampleNumber))
+    if (effect.cascade && cascade.isInUse && cascade.save(part.sampleNumber))
       publishServing(pool, context.position);
   }
   if (!hasChanged) return false;

@@ -1,8 +1,8 @@
 // What each fact adds to a pool's counts, scores and drift test.
-import { type Paid, priceOf, type Reviewed } from '#core';
+import { countCorrectAnswer, type Paid, priceOf, type Reviewed } from '#core';
 import type { EventContext } from '../event-context';
 import type { Fact, Graded, Served, Settled } from '../life/facts';
-import type { Task } from '../life/task';
+import { answersOf, type StoredGrade, type Task } from '../life/task';
 import { watchTask } from '../monitoring/drift';
 import { countGrade, countJudgement, countVerdict } from '../monitoring/graders';
 import { addGradedSelection, addSelection } from '../monitoring/grading-rates';
@@ -13,6 +13,18 @@ import type { Pool } from '../storage/pool';
 import { pushResult, replaceResult } from '../storage/ring-buffer';
 import { distrustEvidence } from './gating';
 import { countDrop, notePrediction } from './models';
+
+/** It is a whole task, or the field that stands for its document. */
+const isIndependent = ({ path, isLead }: Task): boolean => path === undefined || isLead === true;
+
+function countCorrect({ record }: Pool, { predictions }: Task, grade: StoredGrade): void {
+  const correct = answersOf(grade);
+  if (correct.length === 0 || predictions.length === 0) return;
+  countCorrectAnswer(
+    record.forms,
+    predictions.filter(({ answer }) => correct.includes(answer!)).length / predictions.length,
+  );
+}
 
 function countSelection(pool: Pool, task: Task, { selection, replaced }: Served): void {
   const { abstentions } = pool.record;
@@ -56,7 +68,7 @@ function countGrades(pool: Pool, task: Task, fact: Graded, isScored: boolean, co
     if (isScored) scorePrediction(pool, { name, model, workload: task.workload }, sample, context);
   }
   if (!fact.isSettled || !isScored) return;
-  if (fact.exampleOfAll) watchTask(pool, task.sequence, fact.exampleOfAll, context);
+  if (fact.exampleOfAll && isIndependent(task)) watchTask(pool, task.sequence, fact.exampleOfAll, context);
   scorePicks(pool, task, fact.grades);
 }
 
@@ -64,7 +76,7 @@ function countReview(pool: Pool, task: Task, fact: Reviewed): void {
   countVerdict(pool, task, fact);
   if (fact.replaced !== null) return;
   addGradedSelection(pool.record, task.selection!);
-  if (task.gated?.review) pool.reviews.done += 1;
+  if (task.gated?.review && isIndependent(task)) pool.reviews.done += 1;
 }
 
 /** Call once the pool's model has had the fact. */
@@ -98,11 +110,12 @@ export function book(
     case 'settled':
       settling.tasks += 1;
       noteSettledModels(pool, fact);
-      if (fact.example) watchTask(pool, task.sequence, fact.example, context);
+      if (fact.example && isIndependent(task)) watchTask(pool, task.sequence, fact.example, context);
       return scorePicks(pool, task, fact.grades);
     case 'reviewed':
       return countReview(pool, task, fact);
     case 'gradeGiven':
+      countCorrect(pool, task, fact.grade);
       return countGrade(pool, task, fact.grade);
     case 'judged':
       if (countJudgement(pool, task, fact.before, fact.now)) distrustEvidence(pool, 'judge', context);

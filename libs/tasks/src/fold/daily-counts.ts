@@ -1,5 +1,5 @@
 // Counts each fact on the day of its task's selection, however late it comes.
-import { type Gated, MAX_WORKLOADS, ownTargetOf, type Reviewed, targetOf } from '#core';
+import { addPairs, type Gated, MAX_WORKLOADS, noPairs, ownTargetOf, type Reviewed, targetOf } from '#core';
 import type { PoolSettings } from '#core/schema';
 import type { EventContext } from '../event-context';
 import type { Served } from '../life/facts';
@@ -99,7 +99,7 @@ export function* countServed(
   });
 }
 
-export function* countReviewed(pool: Pool, task: Task, { correct, replaced }: Reviewed): Step {
+export function* countReviewed(pool: Pool, task: Task, { correct, replaced, siblings }: Reviewed): Step {
   const { gated } = task;
   if (!gated?.review) return;
   const [isFirst, change] = [Number(replaced === null), Number(!correct) - Number(replaced === false)];
@@ -107,6 +107,7 @@ export function* countReviewed(pool: Pool, task: Task, { correct, replaced }: Re
   const ofAccepted = {
     ...{ reviewed: isFirst, weight: isFirst * weight, weightSquared: isFirst * weight ** 2 },
     ...{ errors: change, errorWeight: change * weight, errorWeightSquared: change * weight ** 2 },
+    ...(siblings && addPairs(noPairs(), siblings, { reviewed: isFirst, wrong: change }, weight)),
   };
   yield* countOnDay(pool, task, { done: isFirst, ...(!gated.abstained && ofAccepted) });
 }

@@ -7,9 +7,10 @@ import {
   type Unreadable,
 } from '#formats';
 import type { EventContext, EventCounts } from '../event-context';
-import { advance } from '../life/advance';
+import { advance, record } from '../life/advance';
+import { advanceDocument, isDocument } from '../life/documents';
 import { isAnotherTask } from '../life/selecting';
-import type { Task } from '../life/task';
+import { partsOf, type Task } from '../life/task';
 import { noteMissingId, noteReusedId } from '../monitoring/task-ids';
 import type { Step } from '../storage/entries';
 import { findTask, type Pool } from '../storage/pool';
@@ -127,14 +128,23 @@ function* evolveTask(pool: Pool, found: Task | undefined, event: TaskEvent, cont
   if (predecessor) {
     noteReusedId(pool);
     // An answer that was accepted, and can no longer be graded, is a hole in the sample.
-    yield* dropTask(pool, taskId, predecessor, predecessor.selection?.abstained !== false, context);
+    yield* dropTask(
+      pool,
+      taskId,
+      predecessor,
+      partsOf(predecessor).every(({ selection }) => selection?.abstained !== false),
+      context,
+    );
   }
   const task = kept ?? (yield* openTask(pool, event, context));
   const isFirstPrediction = event.type !== 'graded' && (!kept || task.queue === 'early');
   if (isFirstPrediction && kept) yield* promoteEarlyTask(pool, task, event, context);
   if (isFirstPrediction && !context.imported) pool.record.live.tasksSinceOutcome += 1;
 
-  const facts = advance(task, event, surroundingsOf(pool, context), predecessor);
+  const around = surroundingsOf(pool, context);
+  const facts = isDocument(task, event)
+    ? advanceDocument(task, event, around, predecessor)
+    : advance(task, event, record(task, event, around, predecessor), around);
   if (!(yield* applyFacts(pool, taskId, task, facts, context))) return;
   if (isFirstPrediction && !context.imported) yield* makeRoomForLiveTasks(pool, context);
 }

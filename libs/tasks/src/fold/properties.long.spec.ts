@@ -78,14 +78,16 @@ test('any batch boundaries, and a restart at any of them, leave the same bytes',
   );
 });
 
-test('sending any earlier event again changes no byte', () => {
+test('sending an earlier event again changes no byte, unless its id has had another selection since', () => {
   fc.assert(
     fc.property(fc.array(fc.tuple(taskEvent, fc.nat()), { maxLength: 40, size: 'max' }), (steps) => {
       const fold = new MemoryFold();
       steps.forEach(([event, pick], index) => {
         const before = fold.fold(event).dump();
         fold.now += 100;
-        expect(fold.fold(steps[pick % (index + 1)][0]).dump()).toEqual(before);
+        const [[again], ...later] = steps.slice(pick % (index + 1), index + 1);
+        const isReplaced = later.some(([each]) => each.type === 'selected' && each.taskId === again.taskId);
+        if (!isReplaced) expect(fold.fold(again).dump()).toEqual(before);
       });
     }),
     { ...RUNS, numRuns: 30 },

@@ -25,8 +25,10 @@ export function* restamp(pool: Pool, now: number): Step {
   for (const queue of Object.keys(record.queues) as QueueName[]) {
     for (const taskId of yield* restampQueue(pool, queue, now)) {
       const task = (yield* findTask(pool, taskId))!;
-      cap(now, task, 'openedAt');
-      cap(dayOf(now) - dayOf(task.openedAt), task, 'countedAfterDays');
+      for (const part of [task, ...(task.fields ?? [])]) {
+        cap(now, part, 'openedAt');
+        cap(dayOf(now) - dayOf(part.openedAt), part, 'countedAfterDays');
+      }
       saveTask(pool, taskId, task);
       yield PAUSE;
     }

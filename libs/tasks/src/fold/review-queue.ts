@@ -34,25 +34,44 @@ function wait(
   return enqueue(pool, queue, { ...queuedOf(taskId, task, clock), workload: task.workload });
 }
 
-export function* askForReview(pool: Pool, taskId: string, task: Task, clock: number): Step {
-  task.reviewSlot = yield* wait(pool, 'review', taskId, task, clock);
-  if (task.reviewSlot === pool.reviews.overdueUntil) pool.reviews.nextAskedAt = clock;
-  addToWorkload(pool, task, 'pending', 1);
+/** The task, or those of its fields that still wait for their review. */
+const awaitedIn = (task: Task): Task[] =>
+  task.fields?.filter(({ gated, selection }) => gated?.review && !selection!.isGradeCounted) ?? [task];
+
+const isOverdue = ({ reviews }: Pool, { reviewSlot }: Task): boolean => reviewSlot! < reviews.overdueUntil;
+
+/** `part` is the task, or one of its fields. A document waits once, for all of them. */
+export function* askForReview(
+  pool: Pool,
+  taskId: string,
+  task: Task,
+  part: Task,
+  context: EventContext,
+): Step {
+  if (task.reviewSlot === null) {
+    task.reviewSlot = yield* wait(pool, 'review', taskId, task, context.clock);
+    if (task.reviewSlot === pool.reviews.overdueUntil) pool.reviews.nextAskedAt = context.clock;
+  }
+  addToWorkload(pool, part, 'pending', 1);
+  if (isOverdue(pool, task)) yield* tellOverdue(pool, part, context);
 }
 
-export function* completeReview(pool: Pool, task: Task): Step {
-  if (task.reviewSlot! < pool.reviews.overdueUntil) yield* countOnDay(pool, task, { overdue: 1 }, -1);
-  yield* closeReview(pool, task);
+export function* completeReview(pool: Pool, task: Task, part: Task): Step {
+  if (task.reviewSlot === null || (task.fields && !part.gated?.review)) return;
+  if (isOverdue(pool, task)) yield* countOnDay(pool, part, { overdue: 1 }, -1);
+  stopCounting(pool, task, part);
+  if (!task.fields || awaitedIn(task).length === 0) yield* closeReview(pool, task);
+}
+
+function stopCounting(pool: Pool, task: Task, part: Task): void {
+  addToWorkload(pool, part, 'pending', -1);
+  if (isOverdue(pool, task)) addToWorkload(pool, part, 'overdue', -1);
 }
 
 function* closeReview(pool: Pool, task: Task): Step {
-  const slot = task.reviewSlot!;
+  pool.reviews.overdue -= Number(isOverdue(pool, task));
+  yield* dequeue(pool, 'review', task.reviewSlot!);
   task.reviewSlot = null;
-  yield* dequeue(pool, 'review', slot);
-  addToWorkload(pool, task, 'pending', -1);
-  if (slot >= pool.reviews.overdueUntil) return;
-  pool.reviews.overdue -= 1;
-  addToWorkload(pool, task, 'overdue', -1);
 }
 
 export function* setOpinionNeeded(
@@ -76,6 +95,11 @@ function* tellUnreviewed(pool: Pool, task: Task, isMoot: boolean, context: Event
   saveGate(context);
 }
 
+function* tellOverdue(pool: Pool, part: Task, context: EventContext): Step {
+  addToWorkload(pool, part, 'overdue', 1);
+  yield* tellUnreviewed(pool, part, false, context);
+}
+
 /** For a task that is let go while it may still wait. If that `isMoot`, the reviewers are not to blame. */
 export function* stopWaiting(
   pool: Pool,
@@ -86,7 +110,10 @@ export function* stopWaiting(
 ): Step {
   yield* setOpinionNeeded(pool, taskId, task, false, context.clock);
   if (task.reviewSlot === null) return;
-  if (task.reviewSlot >= pool.reviews.overdueUntil) yield* tellUnreviewed(pool, task, isMoot, context);
+  for (const part of awaitedIn(task)) {
+    if (!isOverdue(pool, task)) yield* tellUnreviewed(pool, part, isMoot, context);
+    stopCounting(pool, task, part);
+  }
   yield* closeReview(pool, task);
   pool.reviews.missed += Number(!isMoot);
   saveReviews(pool);
@@ -115,8 +142,7 @@ export function* markOverdue(pool: Pool, context: EventContext): Step {
       if (waiting.at >= dueBefore) break;
       const task = (yield* findTask(pool, waiting.taskId))!;
       reviews.overdue += 1;
-      addToWorkload(pool, task, 'overdue', 1);
-      yield* tellUnreviewed(pool, task, false, context);
+      for (const part of awaitedIn(task)) yield* tellOverdue(pool, part, context);
       yield PAUSE;
     }
     reviews.overdueUntil += 1;

@@ -1,8 +1,9 @@
 // A graded task that may get more predictions is unsettled. It waits in a queue until it looks complete or its time is up.
 import type { EventContext } from '../event-context';
 import { isOutOfOrder, looksComplete, SETTLE_AFTER_MS } from '../life/completeness';
+import { settleDocument } from '../life/documents';
 import { settle } from '../life/joining';
-import type { Task } from '../life/task';
+import { partsOf, type Task } from '../life/task';
 import { load, PAUSE, type Step } from '../storage/entries';
 import { KEYS } from '../storage/keys';
 import { findTask, type Pool } from '../storage/pool';
@@ -18,15 +19,21 @@ const LOADED_TOGETHER = 64;
 const WORK_PER_EVENT = 1_000_000;
 
 /** It grows as the time to learn a task does. */
-function workOf({ predictions: { length } }: Task): number {
-  return length * (length + 10) + 100;
+function workOf({ predictions: { length }, fields }: Task): number {
+  return (length * (length + 10) + 100) * (fields?.length ?? 1);
 }
 
 /** Returns the work that it took. */
 export function* settleById(pool: Pool, taskId: string, context: EventContext): Step<number> {
   const task = (yield* findTask(pool, taskId))!;
   const own = { ...context, imported: task.queue === 'imported' };
-  yield* applyFacts(pool, taskId, task, settle(task, surroundingsOf(pool, own)), own);
+  yield* applyFacts(
+    pool,
+    taskId,
+    task,
+    (task.fields ? settleDocument : settle)(task, surroundingsOf(pool, own)),
+    own,
+  );
   yield PAUSE;
   return workOf(task);
 }
@@ -69,7 +76,7 @@ export function* settleDueTasks(pool: Pool, context: EventContext): Step {
   while (record.queues.unsettled.size > 0 && work <= WORK_PER_EVENT) {
     const { taskId } = yield* oldestIn(pool, 'unsettled');
     const task = (yield* findTask(pool, taskId))!;
-    const isAllGraded = task.predictions.every(({ joined }) => joined);
+    const isAllGraded = partsOf(task).every(({ predictions }) => predictions.every(({ joined }) => joined));
     if (!looksComplete(task, surroundingsOf(pool, context), isAllGraded)) return;
     work += yield* settleById(pool, taskId, context);
   }

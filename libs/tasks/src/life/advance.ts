@@ -8,26 +8,26 @@ import { recordGrades, recordPredictions } from './recording';
 import { recordSelection } from './selecting';
 import type { Task } from './task';
 
-function record(task: Task, event: TaskEvent, pool: Surroundings, predecessor?: Task): Facts {
+/** `predecessor` is the task that had the id until this event. */
+export function record(task: Task, event: TaskEvent, pool: Surroundings, predecessor?: Task): Facts {
   if (event.type === 'predicted') return recordPredictions(task, event, pool);
   if (event.type === 'graded') return recordGrades(task, event, pool);
   return recordSelection(task, event, pool, predecessor);
 }
 
-/** `predecessor` is the task that had the id until this event. */
-export function* advance(task: Task, event: TaskEvent, pool: Surroundings, predecessor?: Task): Facts {
+/** Runs `recording`, and then draws the consequences of the task's grades as they stand. */
+export function* advance(task: Task, { type }: TaskEvent, recording: Facts, pool: Surroundings): Facts {
   const before = judgementOf(task, pool.record.settings);
   let isNews = false;
-  for (const fact of record(task, event, pool, predecessor)) {
+  for (const fact of recording) {
     isNews ||= fact.type !== 'repeated';
     yield fact;
   }
   if (!isNews || task.grades.length === 0) return;
   const now = judgementOf(task, pool.record.settings);
   // An import sends all of a task's predictions before its outcomes.
-  const isKnownComplete = event.type === 'graded' && pool.imported;
-  // The gate can take a verdict back and the learners cannot, so they wait for the second opinion.
-  if (!now.needsOpinion) yield* join(task, gradesOf(task, now.opinions), pool, isKnownComplete);
+  const isKnownComplete = type === 'graded' && pool.imported;
+  if (now.teaches) yield* join(task, gradesOf(task, now.opinions), pool, isKnownComplete);
   const { selection } = task;
   const replaced = selection?.isGradeCounted ? before.verdict : null;
   if (selection && now.verdict !== null && now.verdict !== replaced) {

@@ -2,7 +2,7 @@
 import type * as core from '#core';
 import type { PoolRecord } from '../storage/pool-record';
 import type { Judgement } from './judgement';
-import type { StoredGrade, StoredPrediction, StoredSelection } from './task';
+import type { StoredGrade, StoredPrediction, StoredSelection, Task } from './task';
 
 /** The pool as it stands. Each fact is applied before the machine goes on, so it shows here at once. */
 export interface Surroundings {
@@ -45,6 +45,9 @@ export type Note =
   /** Predictions came after an outcome. */
   | { readonly type: 'overtaken' };
 
-export type Fact = Served | core.Paid | Graded | Settled | core.Reviewed | Note;
+export type Fact = (Served | core.Paid | Graded | Settled | core.Reviewed | Note) & {
+  /** The field that it is about, if the task is a document. */
+  readonly field?: Task;
+};
 
 export type Facts<Result = void> = Generator<Fact, Result, void>;

@@ -1,6 +1,7 @@
 // Puts a task's stored grades to its predictions: each source's by themselves, and then the reviewers' by majority.
 import { type Evidence, groupBy, type ResolvedGrade, resolveGrades } from '#core';
 import { DIGEST_LENGTH } from '#formats';
+import { isAbsent, isVague } from './recording';
 import { isPrediction, kindOf, type StoredGrade, type Task } from './task';
 
 type Given = Pick<StoredGrade, 'model' | 'answer' | 'otherAnswers' | 'correct'>;
@@ -19,16 +20,18 @@ function comparable(a: string | null, b: string | null): boolean {
   return a !== null && b !== null && a.slice(0, -DIGEST_LENGTH) === b.slice(0, -DIGEST_LENGTH);
 }
 
-function resolve({ predictions, selection }: Task, grades: readonly Given[]): Grades {
+function resolve({ predictions, selection, match }: Task, grades: readonly Given[]): Grades {
   const byModel = new Map<string, boolean>();
   const evidence: Evidence = { byModel };
   for (const { model, answer: correctAnswer, otherAnswers, correct } of grades) {
     if (model !== null) byModel.set(model, correct === true);
     else if (correctAnswer !== null) {
-      evidence.isCorrectAnswer = (answer) =>
-        comparable(answer, correctAnswer)
-          ? answer === correctAnswer || otherAnswers?.includes(answer) === true
-          : null;
+      evidence.isCorrectAnswer = (answer) => {
+        if (answer === correctAnswer || otherAnswers?.includes(answer)) return true;
+        // As text, a different answer may be the same in other words.
+        const mayBeAlike = match === 'text' && !isAbsent(answer) && !isAbsent(correctAnswer);
+        return comparable(answer, correctAnswer) && !mayBeAlike ? false : null;
+      };
     } else if (selection && correct !== null) {
       evidence.selection = { model: selection.model, answer: selection.answer, correct };
     }
@@ -36,9 +39,21 @@ function resolve({ predictions, selection }: Task, grades: readonly Given[]): Gr
   return resolveGrades(predictions, evidence);
 }
 
+/** A grade that fails a whole document gives way, in each field, to a reviewer who has told the fields apart. */
+export function standingGrades({ grades, path }: Task): StoredGrade[] {
+  const isExact = ({ isAdvisory, wrongFields, answer }: StoredGrade): boolean =>
+    !isAdvisory && (wrongFields !== undefined || answer !== null);
+  return path !== undefined && grades.some(isExact) ? grades.filter((grade) => !isVague(grade)) : grades;
+}
+
+/** As text, a correct answer can show an answer right and never wrong. With nothing else, the pool would see no errors. */
+export function isOneSided({ match, grades }: Task): boolean {
+  return match === 'text' && grades.every(({ isAdvisory, answer }) => isAdvisory || answer !== null);
+}
+
 /** In the order of each source's first grade. */
 export function opinionsOf(task: Task): Opinion[] {
-  return [...groupBy(task.grades, ({ source }) => source)].map(([source, given]) => {
+  return [...groupBy(standingGrades(task), ({ source }) => source)].map(([source, given]) => {
     const own = given.filter(({ isAdvisory }) => !isAdvisory);
     return { source, isAdvisory: own.length === 0, grades: resolve(task, own.length === 0 ? given : own) };
   });
@@ -88,6 +103,10 @@ export function votesOnSelection(task: Task, opinions: readonly Opinion[]): Reso
 
 export function whyNotJoined(task: Task, grade: StoredGrade): string | null {
   if (grade.isAdvisory) return 'Its source is advisory.';
+  if (isOneSided(task))
+    return 'Under match "text" a correct answer cannot show that another is wrong, so it counts only beside a grade with `correct`.';
+  if (task.fields && grade.answer !== null && !grade.correctFields)
+    return 'The task has fields, and this correct answer was not taken by field.';
   if (resolve(task, [grade]).some((resolved) => resolved)) return null;
   switch (kindOf(grade)) {
     case 'model':

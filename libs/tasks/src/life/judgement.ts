@@ -3,13 +3,16 @@ import type { PoolSettings } from '#core/schema';
 import { type Agreement, noAgreement } from '../storage/graders';
 import {
   isDirect,
+  isOneSided,
   majorityOf,
+  standingGrades,
   type Opinion,
   opinionsOf,
   selectedIndexOf,
   votesOn,
   votesOnSelection,
 } from './grading';
+import { isVague as isVagueGrade } from './recording';
 import type { Task } from './task';
 
 export interface Judgement {
@@ -17,16 +20,19 @@ export interface Judgement {
   /** On the selected answer. A tie counts as wrong. */
   readonly verdict: boolean | null;
   readonly needsOpinion: boolean;
+  /** The gate can take a verdict back and the learners cannot, so they wait until the grades are fit to learn from. */
+  readonly teaches: boolean;
   /** Where more reviewers have decided on a sampled answer that the first graded wrong: whether it was right. */
   readonly isOverturned: boolean | null;
   /** By source, with the other reviewers. */
   readonly agreements: ReadonlyMap<string | null, Agreement>;
 }
 
-const NO_JUDGEMENT: Judgement = {
+export const NO_JUDGEMENT: Judgement = {
   opinions: [],
   verdict: null,
   needsOpinion: false,
+  teaches: false,
   isOverturned: null,
   agreements: new Map(),
 };
@@ -49,16 +55,22 @@ function agreementOf(opinion: Opinion, opinions: readonly Opinion[], selected: n
 export function judgementOf(task: Task, { confirmErrors }: PoolSettings): Judgement {
   if (task.grades.length === 0) return NO_JUDGEMENT;
   const opinions = opinionsOf(task);
-  const votes = votesOnSelection(task, opinions);
+  const isFair = !isOneSided(task);
+  const isVague =
+    task.path !== undefined && standingGrades(task).some((grade) => !grade.isAdvisory && isVagueGrade(grade));
+  const votes = isFair ? votesOnSelection(task, opinions) : [];
   const majority = majorityOf(votes);
   const isConfirming = confirmErrors && task.gated?.review === true && votes[0]?.correct === false;
   // Reviewers who are called in because of an error would seem to disagree far more than they do.
   const compared =
     opinions.length > 1 ? opinions.filter(({ isAdvisory }) => isAdvisory || !isConfirming) : [];
+  const needsOpinion =
+    votes.length > 0 && (isVague || majority === null || (isConfirming && votes.length === 1));
   return {
     opinions,
     verdict: votes.length === 0 ? null : majority?.correct === true,
-    needsOpinion: votes.length > 0 && (majority === null || (isConfirming && votes.length === 1)),
+    needsOpinion,
+    teaches: isFair && !isVague && !needsOpinion,
     isOverturned: isConfirming && votes.length > 1 && majority ? majority.correct : null,
     agreements: new Map(
       compared.map((each) => [each.source, agreementOf(each, opinions, selectedIndexOf(task))]),

@@ -1,12 +1,13 @@
 // Writes predictions and grades on their task. Where two have the same identity, the first one stands.
 import { compareCodePoints } from '#core';
 import { compareDetails, type Details, detailsOf, isAdvisory, LIMITS } from '#core/schema';
-import { type Digests, digestUnder, type EventOf, type TaskEvent } from '#formats';
+import { ABSENT, type Digests, digestUnder, type EventOf, type TaskEvent } from '#formats';
 import type { Facts, Note, Surroundings } from './facts';
 import { forecastAlone } from './forecasts';
 import {
   type Answers,
   type Conflict,
+  drawOf,
   hasFixedCandidates,
   type StoredGrade,
   type StoredPrediction,
@@ -23,6 +24,8 @@ const DROPPED: Note = { type: 'dropped' };
 
 export type Stated = EventOf<'predicted'>['predictions'][number];
 
+export const isAbsent = (answer: string | null): true | undefined => answer?.endsWith(ABSENT) || undefined;
+
 export function answerOf(
   { match }: Task,
   { digestKey }: TaskEvent,
@@ -34,7 +37,10 @@ export function answerOf(
 function correctAnswersOf(
   task: Task,
   event: TaskEvent,
-  { correctAnswer, otherAnswers }: EventOf<'graded'>['grades'][number],
+  {
+    correctAnswer,
+    otherAnswers,
+  }: Pick<EventOf<'graded'>['grades'][number], 'correctAnswer' | 'otherAnswers'>,
 ): Answers {
   if (!otherAnswers) return { answer: answerOf(task, event, correctAnswer) };
   const all = [correctAnswer, ...otherAnswers].flatMap((digests) => answerOf(task, event, digests) ?? []);
@@ -119,6 +125,7 @@ export function addPrediction(task: Task, event: TaskEvent, stated: Stated): Add
     probability: null,
     marginForecast: null,
     joined: false,
+    isAbsent: isAbsent(answer),
     ...details,
   };
   let place = predictions.length;
@@ -128,9 +135,21 @@ export function addPrediction(task: Task, event: TaskEvent, stated: Stated): Add
   return { note: { type: 'predicted', prediction }, standing: prediction };
 }
 
+/** A task keeps one comparison of its answers: the latest that covers more of them, or that a selection went by. */
+export function noteWording(task: Task, event: TaskEvent, given: readonly Stated[]): void {
+  const compared = given.filter((stated) => {
+    const known = stated.wording && task.predictions.find(({ model }) => model === stated.model);
+    return known && known.answer === answerOf(task, event, stated.answer);
+  });
+  const isWider = compared.length > task.predictions.filter(({ wording }) => wording).length;
+  if (compared.length < 2 || !(isWider || (event.type === 'selected' && !task.selection))) return;
+  for (const prediction of task.predictions)
+    prediction.wording = compared.find(({ model }) => model === prediction.model)?.wording;
+}
+
 export function* recordPredictions(task: Task, event: EventOf<'predicted'>, pool: Surroundings): Facts {
   // The gate keeps a selection under the workload that it was served for.
-  if (event.workload !== undefined && task.workload === null && !task.gated) {
+  if (event.workload !== undefined && task.workload === null && !drawOf(task)) {
     task.workload = event.workload;
     yield AMENDED;
   }
@@ -141,18 +160,27 @@ export function* recordPredictions(task: Task, event: EventOf<'predicted'>, pool
     if (standing && hasFixedCandidates(task)) forecastAlone(pool, task, standing);
   }
   if (task.predictions.length === before) return;
+  task.form ??= event.form;
+  noteWording(task, event, event.predictions);
   task.sentTogether = before === 0 && task.predictions.length > 1;
   if (task.grades.length > 0) yield { type: 'overtaken' };
 }
 
-function addGrade(task: Task, grade: StoredGrade, ofAnySource = false): Note {
+const keysIn = ({ correctFields, rightFields, wrongFields = [] }: StoredGrade): string | undefined =>
+  (correctFields?.map(({ key }) => key) ?? (rightFields && [...rightFields, ...wrongFields]))?.sort().join();
+
+/** It says that a document is wrong, and not where. */
+export const isVague = ({ correct, wrongFields }: StoredGrade): boolean => correct === false && !wrongFields;
+
+export function addGrade(task: Task, grade: StoredGrade, ofAnySource = false): Note {
   const { grades } = task;
   const { model, answer, otherAnswers, correct, revision, source } = grade;
   const place = grades.findIndex(
     (each) =>
       (ofAnySource || each.source === source) &&
       each.model === model &&
-      (each.answer === null) === (answer === null),
+      (each.answer === null) === (answer === null) &&
+      keysIn(each) === keysIn(grade),
   );
   if (place < 0) {
     if (grades.length >= GRADES_PER_TASK) return DROPPED;
@@ -161,30 +189,44 @@ function addGrade(task: Task, grade: StoredGrade, ofAnySource = false): Note {
   }
   const earlier = grades[place];
   if (earlier.revision > revision) return REPEATED;
-  if (earlier.revision < revision || (earlier.isAdvisory && !grade.isAdvisory)) {
+  if (
+    earlier.revision < revision ||
+    (earlier.isAdvisory && !grade.isAdvisory) ||
+    (isVague(earlier) && grade.wrongFields)
+  ) {
     // A verdict that has been counted stays a reviewer's, so that its correction is counted too.
     grades[place] = { ...grade, isAdvisory: grade.isAdvisory && earlier.isAdvisory };
     return AMENDED;
   }
-  if (earlier.correct === correct && haveSameAnswers(earlier, grade)) return REPEATED;
+  const isSame = earlier.correct === correct && haveSameAnswers(earlier, grade);
+  if (isSame && (!grade.wrongFields || earlier.wrongFields?.join() === grade.wrongFields.join()))
+    return REPEATED;
   const answers = { answer, ...(otherAnswers && { otherAnswers }) };
   return addConflict(task, { model, ...answers, confidence: null, correct, revision, source });
 }
 
-export function* recordGrades(task: Task, event: EventOf<'graded'>, { record }: Surroundings): Facts {
-  for (const given of event.grades) {
-    yield addGrade(
-      task,
-      {
-        model: given.model ?? null,
-        ...correctAnswersOf(task, event, given),
-        correct: given.correct ?? null,
-        revision: given.revision ?? 0,
-        source: given.source ?? null,
-        keyId: event.keyId ?? null,
-        isAdvisory: isAdvisory(record.settings, given.source ?? null),
-      },
-      given.ofAnySource,
-    );
-  }
+/** Parallel to the event's. */
+export function gradesIn(task: Task, event: EventOf<'graded'>, { record }: Surroundings): StoredGrade[] {
+  return event.grades.map(({ wrongFields, rightFields, correctFields, ...given }) => ({
+    model: given.model ?? null,
+    ...correctAnswersOf(task, event, given),
+    correct: given.correct ?? null,
+    ...(wrongFields && { wrongFields, rightFields }),
+    ...(correctFields && {
+      correctFields: correctFields.map((field) => ({
+        key: field.key,
+        ...correctAnswersOf(task, event, field),
+        isBranch: field.isBranch === true,
+      })),
+    }),
+    revision: given.revision ?? 0,
+    source: given.source ?? null,
+    keyId: event.keyId ?? null,
+    isAdvisory: isAdvisory(record.settings, given.source ?? null),
+  }));
+}
+
+export function* recordGrades(task: Task, event: EventOf<'graded'>, pool: Surroundings): Facts {
+  for (const [index, grade] of gradesIn(task, event, pool).entries())
+    yield addGrade(task, grade, event.grades[index].ofAnySource);
 }

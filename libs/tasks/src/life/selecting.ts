@@ -6,15 +6,25 @@ import type { EventOf } from '#formats';
 import type { Facts, Surroundings } from './facts';
 import { fixCandidates, forecastAlone } from './forecasts';
 import { callsOf } from './joining';
-import { addPrediction, AMENDED, answerOf, predictionConflict, relationOf, type Stated } from './recording';
-import { hasFixedCandidates, isGraded, type StoredPrediction, type Task } from './task';
+import {
+  addPrediction,
+  AMENDED,
+  answerOf,
+  isAbsent,
+  noteWording,
+  predictionConflict,
+  relationOf,
+  type Stated,
+} from './recording';
+import { drawOf, hasFixedCandidates, isGraded, partsOf, type StoredPrediction, type Task } from './task';
 
 type Selected = EventOf<'selected'>;
 
 const predictionOf = ({ predictions }: Task, { model }: Stated): StoredPrediction | undefined =>
   predictions.find((each) => each.model === model);
 
-const isDecided = (task: Task): boolean => isGraded(task) || task.selection?.isGradeCounted === true;
+const isDecided = (task: Task): boolean =>
+  isGraded(task) || partsOf(task).some(({ selection }) => selection?.isGradeCounted);
 
 /** It tells of another call of a model than the task knows of. Before any selection, a cost alone does not. */
 function isAnotherCall(task: Task, event: Selected, stated: Stated): boolean {
@@ -34,9 +44,12 @@ function workloadOf(task: Task, event: Selected, settings: PoolSettings): string
 /** The id has been used again, or a model has been asked again. The selection then opens a task of its own. */
 export function isAnotherTask(task: Task, event: Selected, settings: PoolSettings): boolean {
   const hasOtherCalls = event.candidates.some((stated) => isAnotherCall(task, event, stated));
+  // The pool has turned to or from `byField` since.
+  const isOtherKind = task.fields ? !event.fields : event.fields && (task.selection || isGraded(task));
+  if (isOtherKind) return true;
   if (!task.selection) return hasOtherCalls && isGraded(task);
   const isOtherWork = workloadOf(task, event, settings) !== task.workload;
-  const isLabelNew = task.workload === null && !task.gated;
+  const isLabelNew = task.workload === null && !drawOf(task);
   return hasOtherCalls || (isOtherWork && !isLabelNew) || (isDecided(task) && addsCandidates(task, event));
 }
 
@@ -68,6 +81,7 @@ export function* recordSelection(task: Task, event: Selected, pool: Surroundings
       Object.assign(known, {
         confidence: served.confidence,
         answer,
+        isAbsent: isAbsent(answer),
         signals: served.signals,
         cost: undefined,
       });
@@ -97,6 +111,8 @@ export function* recordSelection(task: Task, event: Selected, pool: Surroundings
     earlier.disputed = true;
     return yield AMENDED;
   }
+  task.form ??= event.form;
+  noteWording(task, event, event.candidates);
   const round = earlier ? earlier.round + Number(isWider) : 0;
   const added = offered.flatMap(({ standing }) => (standing.round === null ? standing : []));
   for (const prediction of added) prediction.round = round;

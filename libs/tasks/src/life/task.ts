@@ -1,7 +1,7 @@
 // All that is kept of a task. The schema is its stored layout too.
 import { z } from 'zod';
 import { MATCH_RULES, type MatchRule } from '#client/equal-answers';
-import { ABSTENTION_CAUSES, METHOD_NAMES, newReceipt } from '#core';
+import { ABSTENTION_CAUSES, ANSWER_FORMS, METHOD_NAMES, newReceipt } from '#core';
 import { keptDetails } from '#core/schema';
 import { count, time } from '#formats';
 
@@ -39,6 +39,8 @@ export function taskSchema<Model>(model: z.ZodType<Model>) {
     model,
     confidence: orNull(number),
     answer,
+    isAbsent: z.boolean().optional(),
+    wording: z.array(count).readonly().optional(),
     ...keptDetails,
     candidate: usuallyTrue,
     /** The first of the task's successive selections that it was a candidate of, from 0. */
@@ -58,6 +60,10 @@ export function taskSchema<Model>(model: z.ZodType<Model>) {
     answer,
     otherAnswers,
     correct: orNull(z.boolean()),
+    /** As in the event. A field's own grade has an empty `wrongFields` if its source told the fields apart. */
+    correctFields: z.array(z.strictObject({ key: text, answer, otherAnswers, isBranch: flag })).optional(),
+    wrongFields: z.array(text).optional(),
+    rightFields: z.array(text).optional(),
     revision: count.default(0),
     source: orNull(text),
     keyId: orNull(text),
@@ -99,12 +105,13 @@ export function taskSchema<Model>(model: z.ZodType<Model>) {
     ...keptDetails,
   });
 
-  return z.strictObject({
+  const task = z.strictObject({
     /** Its place among the pool's tasks, in the order of their first events. */
     sequence: count,
     openedAt: time,
     match: z.enum(MATCH_RULES).default('normalized'),
     workload: orNull(text),
+    form: z.enum(ANSWER_FORMS).optional(),
     phase: z.enum(PHASES).default('settled'),
     /** Its predictions are several, and all came in one record. */
     sentTogether: usuallyTrue,
@@ -146,7 +153,14 @@ export function taskSchema<Model>(model: z.ZodType<Model>) {
     selectionIndex: orNull(count),
     /** The day on which its selection is counted, from the day on which it opened. Null if it is on none. */
     countedAfterDays: z.int().nullable().default(0),
+
+    // For a field of a document.
+    path: text.optional(),
+    /** It stands for its document wherever tasks have to be independent. */
+    isLead: z.literal(true).optional(),
   });
+  /** A document holds its calls, its grades as they were sent and its places in the queues. All else is its fields'. */
+  return task.extend({ fields: z.array(task).optional() });
 }
 
 export type Task<Model = string> = z.infer<ReturnType<typeof taskSchema<Model>>>;
@@ -181,6 +195,12 @@ export function newTask(
     countedAfterDays: 0,
   };
 }
+
+/** What is gated and graded: the task's fields, or else the task. */
+export const partsOf = (task: Task): Task[] => task.fields ?? [task];
+
+/** How it was drawn for the review sample. A document is drawn as a whole. */
+export const drawOf = (task: Task): Task['gated'] => partsOf(task).find(({ gated }) => gated)?.gated ?? null;
 
 /** A grade has joined a prediction. */
 export const isGraded = ({ phase }: Task): boolean => phase === 'unsettled' || phase === 'settled';

@@ -84,6 +84,8 @@ export function countJudgement(pool: Pool, task: Task, before: Judgement, now: J
     const hasSpoken = ({ source, grades }: Opinion): boolean =>
       source === opinion.source && grades.some(Boolean);
     if (!grader || !hasSpoken(opinion) || before.opinions.some(hasSpoken)) continue;
+    // A document counts once in a run of verdicts and for the judge's alarm.
+    if (task.path !== undefined && !task.isLead) continue;
     extendRun(grader, opinion);
     const verdict =
       opinion.isAdvisory && task.gated?.abstained === false && opinion.grades[selectedIndexOf(task)];

@@ -20,6 +20,7 @@ import {
 } from '#core';
 import type { Pool } from '../storage/pool';
 import { listOf, percent } from './wording';
+import { adviceOnAnswers } from '../warnings/answers';
 
 const DOUBTS: Record<Doubt, string> = {
   judge: 'An advisory grader has begun to fail many more of the accepted answers',
@@ -64,7 +65,7 @@ export function reasonFor(pool: Pool, guard: Guard | undefined, workload: string
     case 'reviews-stopped':
       return `The last ${pool.reviews.gate.unanswered} reviews that came due got no grade, so nothing is accepted. Grade the newest reviews.`;
     case 'unreachable':
-      return `No recent answer is likely enough to be right for an error rate of ${target}. Raise maxErrorRate, or add a better model or signal.`;
+      return `No recent answer is likely enough to be right for an error rate of ${target}. ${adviceOnAnswers(pool).at(0) ?? 'Raise maxErrorRate, or add a better model or signal.'}`;
   }
 }
 

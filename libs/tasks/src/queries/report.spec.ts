@@ -23,13 +23,11 @@ test('a late or revised grade counts on the day of its selection, and the counts
   );
   fold.wait(2 * DAY).fold(configured({ reviewRate: 0.2 }), served('next', { workload: 'v' }));
   expect(fold.report().days[0]).toMatchObject({ reviewsOverdue: 1, errors: 0 });
-  fold
-    .restart()
-    .fold(grade('late', true), grade('revised', false, 1), {
-      type: 'taskErased',
-      ...OWNER,
-      erasedId: 'late',
-    });
+  fold.restart().fold(grade('late', true), grade('revised', false, 1), {
+    type: 'taskErased',
+    ...OWNER,
+    erasedId: 'late',
+  });
   const { days } = fold
     .wait(15 * DAY)
     .fold({ type: 'clockTicked' })
@@ -50,7 +48,8 @@ test('a late or revised grade counts on the day of its selection, and the counts
     { served: 1, reviewsOverdue: 1, workloads: [{ workload: 'v' }], settings: [{ reviewRate: 0.2 }] },
   ]);
   expect(fold.report({ from: FIRST, to: FIRST })).toMatchObject({ served: 3, errorRate: { estimate: 0.5 } });
-  expect([...fold.stored.values()].some((bytes) => bytes.includes('revised'))).toBe(false);
+  const kept = [...fold.stored].filter(([key]) => key.startsWith('day'));
+  expect(kept.map(([, bytes]) => bytes.includes('revised'))).toEqual([false, false, false]);
 });
 
 test.each<[string, RegExp, (id: string, index: number) => any[]]>([

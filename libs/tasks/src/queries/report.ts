@@ -1,6 +1,6 @@
 // A period's figures from the daily counts, and whether they show that the error target held.
 import type { PeriodFigures, PoolReport, ReportQuery } from '#api';
-import { compareCodePoints, groupBy, type Proportion, proportionOf } from '#core';
+import { compareCodePoints, designEffect, groupBy, noPairs, type Proportion, proportionOf } from '#core';
 import { poolKey, type PoolName } from '#formats';
 import { addCounts, type Counts, DAY_MS, dayCodec, dayOf, daysCodec, noCounts } from '../storage/days';
 import { load, type Step } from '../storage/entries';
@@ -18,18 +18,16 @@ const dateOf = (day: number | undefined): string | null =>
   day === undefined ? null : isoTime(day * DAY_MS).slice(0, 10);
 
 /** The reviews count for less than their number where their weights differ, and more so if the errors weigh most. */
-function errorRateOf({
-  weight,
-  weightSquared,
-  errorWeight,
-  errorWeightSquared,
-  errors,
-}: Counts): Proportion | null {
+function errorRateOf(counts: Counts): Proportion | null {
+  const { weight, weightSquared, errorWeight, errorWeightSquared, errors } = counts;
   if (weight === 0) return null;
   const rate = errors === 0 ? 0 : Math.min(1, errorWeight / weight);
   const variance = (errorWeightSquared * (1 - 2 * rate) + weightSquared * rate * rate) / weight ** 2;
   const byVariance = rate > 0 && rate < 1 && variance > 0 ? (rate * (1 - rate)) / variance : Infinity;
-  return proportionOf(rate, Math.min(weight ** 2 / weightSquared, byVariance));
+  return proportionOf(
+    rate,
+    Math.min(weight ** 2 / weightSquared, byVariance) / designEffect(counts, rate, weightSquared),
+  );
 }
 
 function verdictOn(
@@ -96,7 +94,7 @@ function byWorkload(rows: readonly [string, Counts][]): PeriodFigures & Pick<Poo
   const workloads = [...groupBy(rows, ([name]) => name)]
     .sort(([a], [b]) => compareCodePoints(a, b))
     .map(([name, own]) => {
-      const counts = totalOf(own);
+      const counts = { ...totalOf(own), ...noPairs() };
       const figures = figuresOf(counts);
       if (
         figures.verdict === 'missed' &&

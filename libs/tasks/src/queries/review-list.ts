@@ -90,6 +90,9 @@ function itemOf(
     openedAt: isoTime(task.openedAt),
     dueAt: queue === 'review' ? isoTime(at + 1000 * reviewWithinSeconds) : null,
     url: taskUrl?.replaceAll('{taskId}', encodeURIComponent(taskId)) ?? null,
+    fields: task.fields?.flatMap(({ path, selection }) =>
+      selection ? { path: path!, model: selection.model, abstained: selection.abstained } : [],
+    ),
   };
 }
 

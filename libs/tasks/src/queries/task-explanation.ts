@@ -41,6 +41,6 @@ function recompute({ learners, record }: Pool, { workload, predictions }: Task):
 export function explainTask(pool: Pool, task: Task): Explanation {
   return {
     retired: task.predictions.flatMap(({ model }) => (pool.record.models.has(model) ? [] : model)),
-    recomputed: task.selection?.method === 'joint' ? recompute(pool, task) : null,
+    recomputed: task.selection?.method === 'joint' && !task.fields ? recompute(pool, task) : null,
   };
 }

@@ -2,53 +2,97 @@
 // ends in each queue, then where it stands. So an export ends however fast tasks arrive, and gives no task twice.
 import { Refusal, type TaskExport, type TaskExportQuery } from '#api';
 import { poolKey, type PoolName } from '#formats';
-import { gradesOf, isDirect, opinionsOf, selectedIndexOf } from '../life/grading';
+import { gradesOf, isDirect, isOneSided, opinionsOf, selectedIndexOf } from '../life/grading';
 import { load, type Step } from '../storage/entries';
 import { KEYS } from '../storage/keys';
 import { poolCodec } from '../storage/pool-record';
 import type { Queued } from '../storage/queues';
-import type { Task } from '../life/task';
+import { drawOf, isGraded, partsOf, type Task } from '../life/task';
 import type { StateView } from './look-ups';
 import { setAsideOf } from './pool-view';
 import { isoTime } from './wording';
+import { answerGroups, likenessOf } from './task-view';
 import { loadTasks, MOST_SLOTS_READ, walkSpan } from './task-pages';
 
 /** A task joins one of these with its first prediction, and stays in its slot. */
 const QUEUES = ['live', 'imported'] as const;
 const TASKS_PER_PAGE = 256;
 
-function exported({ taskId, at: predictedAt }: Queued, task: Task): TaskExport['tasks'][number] {
-  const { selection, gated } = task;
-  const opinions = opinionsOf(task);
+type Exported = TaskExport['tasks'][number];
+type Row = Exported['predictions'][number];
+
+const servedProbability = (task: Task): number | null =>
+  task.gated?.probability ?? task.predictions[selectedIndexOf(task)]?.probability ?? null;
+
+function rowsOf(task: Task): Row[] {
+  const opinions = task.fields ? [] : opinionsOf(task);
   const grades = gradesOf(task, opinions);
-  const answers = [...new Set(task.predictions.flatMap(({ answer }) => answer ?? []))];
+  const isFair = !isOneSided(task);
+  const groupOf = answerGroups();
+  return task.predictions.map((prediction, index) => {
+    const { model, confidence, signals = [], cost = null, answer } = prediction;
+    const grade = grades[index];
+    return {
+      model,
+      confidence,
+      signals,
+      cost,
+      answerGroup: groupOf(prediction.isAbsent ? null : answer),
+      likeness: likenessOf(prediction, task),
+      // Whoever reads the log infers such a grade again, and must not take it for one that was given.
+      correct: isFair && isDirect(grade) ? grade.correct : null,
+      graders: opinions.flatMap(({ source, isAdvisory, grades: { [index]: own } }) =>
+        source !== null && !isAdvisory && isDirect(own) && own.correct === grade?.correct ? source : [],
+      ),
+    };
+  });
+}
+
+function addFields(rows: Row[], fields: readonly Task[]): void {
+  for (const field of fields) {
+    const { path, selection } = field;
+    for (const { model, answerGroup, confidence, correct, graders } of rowsOf(field)) {
+      const row = rows.find((each) => each.model === model);
+      if (!row) continue;
+      const isServed = selection?.model === model;
+      const served = isServed
+        ? {
+            probability: servedProbability(field),
+            threshold: selection.threshold,
+            abstained: selection.abstained,
+          }
+        : null;
+      (row.fields ??= []).push({
+        path: path!,
+        answerGroup,
+        confidence,
+        correct: isGraded(field) ? correct : null,
+        served,
+      });
+      row.graders = [...new Set([...row.graders, ...graders])];
+    }
+  }
+}
+
+function exported({ taskId, at: predictedAt }: Queued, task: Task): Exported {
+  const { selection } = task;
+  const parts = partsOf(task);
+  const predictions = rowsOf(task);
+  addFields(predictions, task.fields ?? []);
+  const probabilities = parts.flatMap((part) => servedProbability(part) ?? []);
   return {
     taskId,
     workload: task.workload,
     predictedAt: isoTime(predictedAt),
     selection: selection && {
       model: selection.model,
-      probability: gated?.probability ?? task.predictions[selectedIndexOf(task)]?.probability ?? null,
+      probability: probabilities.length > 0 ? Math.min(...probabilities) : null,
       threshold: selection.threshold,
       abstained: selection.abstained,
-      review: gated?.review ?? false,
-      reviewRate: gated?.reviewRate ?? null,
+      review: drawOf(task)?.review ?? false,
+      reviewRate: drawOf(task)?.reviewRate ?? null,
     },
-    predictions: task.predictions.map(({ model, confidence, signals = [], cost = null, answer }, index) => {
-      const grade = grades[index];
-      return {
-        model,
-        confidence,
-        signals,
-        cost,
-        answerGroup: answer === null ? null : answers.indexOf(answer) + 1,
-        // Whoever reads the log infers such a grade again, and must not take it for one that was given.
-        correct: isDirect(grade) ? grade.correct : null,
-        graders: opinions.flatMap(({ source, isAdvisory, grades: { [index]: own } }) =>
-          source !== null && !isAdvisory && isDirect(own) && own.correct === grade?.correct ? source : [],
-        ),
-      };
-    }),
+    predictions,
   };
 }
 

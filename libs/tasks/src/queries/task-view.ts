@@ -1,51 +1,100 @@
 import type { TaskView } from '#api';
+import { likenessBetween } from '#core';
 import { showDetails } from '#core/schema';
 import { gradesOf, whyNotJoined } from '../life/grading';
-import { type Answers, answersOf, isGraded, isPrediction, kindOf, type Task } from '../life/task';
+import {
+  type Answers,
+  answersOf,
+  isGraded,
+  isPrediction,
+  kindOf,
+  drawOf,
+  type StoredPrediction,
+  type StoredSelection,
+  type Task,
+} from '../life/task';
 import { isoTime } from './wording';
 
-export function viewTask(pool: string, taskId: string, task: Task): Omit<TaskView, 'degraded'> {
+type GroupOf = (answer: string | null) => number | null;
+
+/** Numbers answers from 1, as it meets them. */
+export function answerGroups(): GroupOf {
   const groups = new Map<string, number>();
-  const groupOf = (answer: string | null): number | null => {
+  return (answer) => {
     if (answer === null) return null;
     if (!groups.has(answer)) groups.set(answer, groups.size + 1);
     return groups.get(answer)!;
   };
+}
+
+export function likenessOf(own: StoredPrediction, { predictions }: Task): Record<string, number> | undefined {
+  const toOther = (other: StoredPrediction): [string, number][] => {
+    const likeness = likenessBetween(own, other);
+    return likeness === undefined ? [] : [[other.model, likeness]];
+  };
+  return own.wording && Object.fromEntries(predictions.flatMap(toOther));
+}
+
+function viewPredictions(task: Task, groupOf: GroupOf): TaskView['predictions'] {
+  const grades = task.fields ? [] : gradesOf(task);
+  return task.predictions.map((prediction, index) => ({
+    model: prediction.model,
+    confidence: prediction.confidence,
+    ...showDetails(prediction),
+    answerGroup: groupOf(prediction.answer),
+    likeness: likenessOf(prediction, task),
+    // Every prediction of an unsettled task will be one.
+    candidate: prediction.candidate || task.phase === 'unsettled',
+    calibrated: prediction.calibrated,
+    probability: prediction.probability,
+    correct: grades[index]?.correct ?? null,
+    gradedBy: grades[index]?.by ?? null,
+  }));
+}
+
+type Field = NonNullable<TaskView['fields']>[number];
+
+function viewSelection({
+  model,
+  abstained,
+  veto,
+  threshold,
+}: StoredSelection): NonNullable<Field['selection']> {
+  return { model, abstained, abstainedBecause: abstained ? (veto ?? 'below-threshold') : null, threshold };
+}
+
+function viewField(field: Task): Field {
+  const groupOf = answerGroups();
+  return {
+    path: field.path!,
+    predictions: viewPredictions(field, groupOf),
+    absentGroup: groupOf(field.predictions.find(({ isAbsent }) => isAbsent)?.answer ?? null),
+    selection: field.selection && viewSelection(field.selection),
+  };
+}
+
+export function viewTask(pool: string, taskId: string, task: Task): Omit<TaskView, 'degraded'> {
+  const groupOf = answerGroups();
   // Ascending, so one that a model gave comes first.
   const groupsOf = (answers: Answers): number[] =>
     answersOf(answers)
       .map((answer) => groupOf(answer)!)
       .sort((a, b) => a - b);
-  const grades = gradesOf(task);
   const { selection } = task;
+  const gated = drawOf(task);
   return {
     pool,
     taskId,
     workload: task.workload,
     openedAt: isoTime(task.openedAt),
     status: isGraded(task) ? 'graded' : 'open',
-    predictions: task.predictions.map(
-      ({ model, confidence, answer, candidate, calibrated, probability, ...details }, index) => ({
-        model,
-        confidence,
-        ...showDetails(details),
-        answerGroup: groupOf(answer),
-        // Every prediction of an unsettled task will be one.
-        candidate: candidate || task.phase === 'unsettled',
-        calibrated,
-        probability,
-        correct: grades[index]?.correct ?? null,
-        gradedBy: grades[index]?.by ?? null,
-      }),
-    ),
+    predictions: viewPredictions(task, groupOf),
+    fields: task.fields?.map(viewField),
     selection: selection && {
-      model: selection.model,
+      ...viewSelection(selection),
       method: selection.method,
-      abstained: selection.abstained,
-      abstainedBecause: selection.abstained ? (selection.veto ?? 'below-threshold') : null,
-      threshold: selection.threshold,
-      review: task.gated?.review ?? false,
-      reviewRate: task.gated?.reviewRate ?? null,
+      review: gated?.review ?? false,
+      reviewRate: gated?.reviewRate ?? null,
       cascade: selection.cascade,
       degraded: selection.degraded,
       stateVersion: selection.stateVersion,

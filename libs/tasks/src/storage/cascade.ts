@@ -52,6 +52,7 @@ const keptTask: z.ZodType<PackedTask> = z.strictObject({
   codes: z.array(count),
   confidences: z.array(number),
   signals: z.array(signals.nullable()).nullable(),
+  wordings: z.array(z.array(count).readonly()).optional(),
 });
 const chunkCodec = entryCodec<readonly PackedTask[]>('chunk of explored tasks', z.array(keptTask));
 

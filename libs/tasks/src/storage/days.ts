@@ -35,16 +35,23 @@ const counts = z.strictObject({
   weightSquared: sum,
   errorWeight: sum,
   errorWeightSquared: sum,
+  /** Under `byField`, with the fields of other workloads in the same documents. */
+  pairs: sum,
+  pairsFirstWrong: sum,
+  pairsBothWrong: sum,
 });
 export type Counts = z.infer<typeof counts>;
 
 export const noCounts = (): Counts => counts.parse({});
 
-/** A count that is taken back may have been made under another day or workload, and never goes below 0. */
+/** A count that is taken back may have been made under another day or workload, and never goes below 0. Pairs may, within one workload. */
 export function addCounts(total: Counts, terms: Partial<Counts>, sign = 1): void {
   for (const name in terms) {
     const kind = name as keyof Counts;
-    total[kind] = Math.max(0, Math.min(Number.MAX_VALUE, total[kind] + sign * terms[kind]!));
+    total[kind] = Math.max(
+      kind.startsWith('pairs') ? -Infinity : 0,
+      Math.min(Number.MAX_VALUE, total[kind] + sign * terms[kind]!),
+    );
   }
 }
 

@@ -3,6 +3,8 @@ import { z } from 'zod';
 import {
   alignJointServing,
   alignJointState,
+  initialLikeness,
+  JOINT_PARAMETERS,
   type JointServing,
   type JointState,
   type Learners,
@@ -49,6 +51,14 @@ const jointModels = {
     }),
   ),
   unstated: z.strictObject({ shared: weight, models: byName(weight) }),
+  likeness: z
+    .strictObject({
+      usual: number,
+      tasks: count,
+      shared: z.strictObject({ mean: weight, highest: weight, lowest: weight, task: weight, equal: weight }),
+      models: byName(z.strictObject({ supported: weight, supporting: weight })),
+    })
+    .default(() => initialLikeness(JOINT_PARAMETERS)),
 };
 
 const jointState: z.ZodType<JointState> = z.strictObject({

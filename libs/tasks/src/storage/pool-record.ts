@@ -1,5 +1,6 @@
 // A pool's settings and counts: all of it that is small and changes with most events.
 import { z } from 'zod';
+import { noFormCounts } from '#core';
 import { DEFAULT_SETTINGS, storedSettings } from '#core/schema';
 import { byName, count, entryCodec, type PoolName, time } from '#formats';
 import { use } from './by-workload';
@@ -34,6 +35,19 @@ const livePool = z.strictObject({
   lastOutcomeAt: time.nullable(),
 });
 export type LivePool = z.infer<typeof livePool>;
+
+const sum = z.number().default(0);
+const formCounts = z.strictObject({
+  tasks: sum,
+  long: sum,
+  object: sum,
+  several: sum,
+  equal: sum,
+  compared: sum,
+  alike: sum,
+  checked: sum,
+  matched: sum,
+});
 
 /** Short, since a task rewrites its whole page. */
 const PAGE_LENGTH = 8;
@@ -88,6 +102,7 @@ const poolRecord = z.strictObject({
   reusedIds: use.nullable().default(null),
   /** When a selection last came with no id, in a pool with an error target. */
   withoutIdAt: time.nullable().default(null),
+  forms: formCounts.default(noFormCounts),
   abstentions: ringBuffer,
   /** Decayed counts of selections, and of those of them that were graded. */
   grading: z.strictObject({
@@ -112,6 +127,7 @@ export function newPoolRecord({ tenant, pool }: PoolName): PoolRecord {
     hasLostTarget: false,
     reusedIds: null,
     withoutIdAt: null,
+    forms: noFormCounts(),
     version: 0,
     models: new Map(),
     names: new Map(),

@@ -21,6 +21,9 @@ const tally: z.ZodType<Tally> = z.strictObject({
   reviewed: number,
   reviewedSquares: number,
   wrong: number,
+  pairs: number.default(0),
+  pairsFirstWrong: number.default(0),
+  pairsBothWrong: number.default(0),
 });
 
 const bytes = z.instanceof(Uint8Array);
@@ -44,6 +47,7 @@ const guard: z.ZodType<Guard> = z.strictObject({
 const gate: z.ZodType<Gate> = z.strictObject({
   selections: count,
   age: number,
+  fieldsPerTask: number.default(1),
   tally,
   gradedAbstentions: z.strictObject({ all: number, sampled: number }),
   mistakes: z.strictObject({ right: number, overturned: number }),

@@ -16,9 +16,9 @@ function withModels<From, To>(task: Task<From>, convert: (model: From) => To): T
     ...item,
     model: item.model === null ? null : convert(item.model),
   });
-  const { selection } = task;
+  const { selection, fields } = task;
   return {
-    ...task,
+    ...(task as Omit<Task<From>, 'fields'>),
     predictions: task.predictions.map(named),
     grades: task.grades.map(maybeNamed),
     selection: selection && {
@@ -30,6 +30,7 @@ function withModels<From, To>(task: Task<From>, convert: (model: From) => To): T
     },
     conflicts: task.conflicts.map(maybeNamed),
     picks: task.picks.map(named),
+    ...(fields && { fields: fields.map((field) => withModels(field, convert)) }),
   };
 }
 

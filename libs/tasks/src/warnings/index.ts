@@ -1,5 +1,6 @@
 // Everything about a pool that needs its owner. The look-up, the console and the alerts all come from here.
 import type { Pool } from '../storage/pool';
+import { ANSWER_WARNINGS } from './answers';
 import { CALLER_WARNINGS } from './callers';
 import { GATE_WARNINGS } from './gate';
 import { GRADER_WARNINGS } from './graders';
@@ -7,6 +8,7 @@ import { MODEL_WARNINGS } from './models';
 
 /** By the code that the metric and the runbook know it by. `now` is the ledger's time. */
 const CHECKS: Record<string, (pool: Pool, now: number) => string[]> = {
+  ...ANSWER_WARNINGS,
   ...GATE_WARNINGS,
   ...MODEL_WARNINGS,
   ...GRADER_WARNINGS,

@@ -20,7 +20,7 @@ export function mixedChances(
   let total = 1;
   for (const each of odds) total += each;
   return task.answers.map((answer, i) => {
-    const share = answer.given ? exclusivity : 0;
+    const share = answer.given ? exclusivity * (1 - task.closest) : 0;
     const alone = share > 0 ? odds[i] / total : 0;
     return share === 1
       ? alone
@@ -50,7 +50,7 @@ export function assess(parameters: JointParameters, serving: JointServing, given
   const chances = mixedChances(parameters, serving, task);
   const link = linkFor(serving.links, calibrated.length);
   for (let i = 0; i < answers.length; i++) chances[i] = linked(link, chances[i]);
-  capTotal(chances, task, serving.exclusivity);
+  capTotal(chances, task, serving.exclusivity * (1 - task.closest));
   if (serving.prefersBestModel) preferBestModel(chances, task.bestModelAnswer);
   for (let i = 0; i < answers.length; i++) {
     for (const supporter of answers[i].supporters) probability[supporter] = chances[i];

@@ -3,6 +3,7 @@ import type { Candidate, Task } from '../method';
 import { groupByAnswer } from '../vote';
 import { correctedLogit, type CorrectionInput, statedFeatures } from './correction';
 import type { SharedFeatures } from './layouts';
+import { type LikenessWeights, supportAmong } from './likeness';
 import { sigmoid, slopeFeature, statedLogit } from './logistic';
 import type { JointParameters } from './parameters';
 import { addSignalTerms, type Signals } from './signals';
@@ -17,6 +18,8 @@ export interface AnswerFeatures {
   /** False for a candidate that gave none, which may well have meant the same as another. */
   readonly given: boolean;
   readonly shared: Readonly<SharedFeatures>;
+  /** From other answers that share its wording. */
+  readonly support: readonly Term[];
 }
 
 export interface CandidateFeatures extends CorrectionInput {
@@ -37,6 +40,8 @@ export interface TaskFeatures {
   readonly bestModelAnswer: number;
   /** 0 for a lone candidate, and near 1 for many, so that what is learnt from many counts for less among few. */
   readonly crowdWeight: number;
+  /** The likeness of the two different answers that are most alike. That far, they do not exclude each other. */
+  readonly closest: number;
   /** The workload's weights for all models, if it has any. */
   readonly offsets: Offsets | undefined;
 }
@@ -47,9 +52,11 @@ interface Corrections extends ByWorkload {
   readonly correction: Float64Array;
   readonly signals: Signals;
   readonly unstated: Unstated;
+  readonly likeness: LikenessWeights;
 }
 
 const TINY = 1e-12;
+const NO_TERMS: readonly Term[] = [];
 
 function termsOf(
   parameters: JointParameters,
@@ -85,6 +92,7 @@ export function featuresOf(parameters: JointParameters, corrections: Corrections
   let oddsTotal = 0;
   let correctedTotal = 0;
   let voteTotal = TINY;
+  let absentCount = 0;
   let expertWeightTotal = 0;
   let expertShiftTotal = 0;
   for (const candidate of task.candidates) {
@@ -106,6 +114,7 @@ export function featuresOf(parameters: JointParameters, corrections: Corrections
     oddsTotal += statedOdds;
     correctedTotal += corrected;
     voteTotal += chance;
+    if (candidate.isAbsent) absentCount += 1;
     expertWeightTotal += record * record;
     expertShiftTotal += record * record * (corrected - skill);
   }
@@ -117,7 +126,9 @@ export function featuresOf(parameters: JointParameters, corrections: Corrections
   const answers: AnswerFeatures[] = [];
   let bestModelAnswer = 0;
   let bestSkill = -Infinity;
-  for (const supporters of groupByAnswer(task.candidates)) {
+  const groups = groupByAnswer(task.candidates);
+  const support = supportAmong(corrections.likeness, task.candidates, groups);
+  for (const supporters of groups) {
     let strongest = -Infinity;
     let skill = -Infinity;
     let corrected = 0;
@@ -135,9 +146,11 @@ export function featuresOf(parameters: JointParameters, corrections: Corrections
       bestSkill = skill;
       bestModelAnswer = answers.length;
     }
+    const { isAbsent = false } = task.candidates[supporters[0]];
     answers.push({
       supporters,
       given: task.candidates[supporters[0]].answer !== null,
+      support: support?.terms[answers.length] ?? NO_TERMS,
       shared: {
         meanLogit,
         bestSupporterLead: strongest - meanLogit,
@@ -150,8 +163,18 @@ export function featuresOf(parameters: JointParameters, corrections: Corrections
         crowdStatedLogit: crowdWeight * slopeFeature(parameters, statedTotal / count),
         trackRecordLead: skill - strongest,
         expertConfidenceShift,
+        absent: Number(isAbsent),
+        absentSupporters: isAbsent ? Math.log(supporters.length) : 0,
+        absentDissenters: isAbsent ? 0 : absentCount / count,
       },
     });
   }
-  return { candidates, answers, bestModelAnswer, crowdWeight, offsets: shared };
+  return {
+    candidates,
+    answers,
+    bestModelAnswer,
+    crowdWeight,
+    closest: support?.closest ?? 0,
+    offsets: shared,
+  };
 }

@@ -42,6 +42,10 @@ export interface SharedFeatures {
   trackRecordLead: number;
   /** How much surer than usual the most accurate models are. When they are unsure, the task is hard for everyone. */
   expertConfidenceShift: number;
+  /** For a field: 1 if the answer is that it is absent, the log of how many say so, and for a value the share that say so. */
+  absent: number;
+  absentSupporters: number;
+  absentDissenters: number;
 }
 
 export interface ScorerLayout extends Layout<keyof SharedFeatures, keyof StatedFeatures> {

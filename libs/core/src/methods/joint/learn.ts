@@ -7,6 +7,7 @@ import { learnCorrection } from './correction';
 import { featuresOf, type TaskFeatures } from './features';
 import { addProcessNoise } from './filter';
 import { inferOutcomes } from './inference';
+import { prepareLikeness } from './likeness';
 import { learnLink, learnLogit } from './link';
 import { learnOneRight } from './one-right';
 import { learnOverlap, provedExclusive } from './overlap';
@@ -39,7 +40,7 @@ export function learn(parameters: JointParameters, state: JointState, example: T
   const answerGrades = answerGradesOf(task.answers, example);
   const compared = candidates.length > 1;
   const inferred =
-    opensTask && known < grades.length && provedExclusive(parameters, state.overlap)
+    opensTask && known < grades.length && task.closest === 0 && provedExclusive(parameters, state.overlap)
       ? inferOutcomes(parameters, serving.oneRight, task, answerGrades, grades)
       : [];
   const outcomes = fresh.map((i) => ({ candidate: i, outcome: Number(grades[i]) }));
@@ -56,14 +57,7 @@ export function learn(parameters: JointParameters, state: JointState, example: T
   for (const { candidate, outcome } of inferred) soft[candidate] = outcome;
   if (!soft.includes(null)) learnSubset(parameters, state, { ...example, weight }, soft as number[]);
   if (compared)
-    learnAnswers(
-      parameters,
-      state,
-      task,
-      answerGrades,
-      mixedChances(parameters, serving, task),
-      example.weight,
-    );
+    learnAnswers(parameters, state, task, answerGrades, mixedChances(parameters, serving, task), example);
   // Unequal weights bend the link, which would move a model's mean unless its correction made up for it.
   const link = importance === 1 ? undefined : state.calibratedLink.mean;
   for (const { candidate, outcome } of outcomes) {
@@ -97,6 +91,7 @@ function prepare(
 ): number[] {
   prepareLinks(parameters, state.links, candidates.length);
   prepareWorkload(parameters, state, { workload, candidates }, state.tasks);
+  prepareLikeness(parameters, state.likeness, candidates);
   for (const candidate of graded) {
     prepareSignals(parameters, state.signals, candidate, state.tasks);
     if (candidate.confidence === null) prepareUnstated(parameters, state.unstated, candidate.model);
@@ -129,16 +124,18 @@ function learnSubset(
 function advanceOneTask(
   parameters: JointParameters,
   state: JointState,
-  { workload, candidates }: Task,
+  { workload, candidates, fields = 1 }: TrainingExample,
 ): void {
-  const extraNoise = extraProcessNoise(parameters, state.shiftSignal);
-  advanceWorkload(parameters, state, { workload, candidates }, { tasks: 1, extraNoise });
-  addProcessNoise(state.correction, parameters.correction, 1, extraNoise);
-  addProcessNoise(state.calibratedLink, parameters.calibratedLink, 1, extraNoise);
+  const tasks = 1 / fields;
+  // One hard document looks like a shift, since its fields go wrong together.
+  const extraNoise = tasks * tasks * extraProcessNoise(parameters, state.shiftSignal);
+  advanceWorkload(parameters, state, { workload, candidates }, { tasks, extraNoise });
+  addProcessNoise(state.correction, parameters.correction, tasks, extraNoise);
+  addProcessNoise(state.calibratedLink, parameters.calibratedLink, tasks, extraNoise);
   if (candidates.length === 1) return;
-  addProcessNoise(state.oneRight, parameters.oneRight, 1, extraNoise);
-  addProcessNoise(state.severalRight, parameters.severalRight, 1, extraNoise);
-  addProcessNoise(linkFor(state.links, candidates.length), parameters.link, 1, extraNoise);
+  addProcessNoise(state.oneRight, parameters.oneRight, tasks, extraNoise);
+  addProcessNoise(state.severalRight, parameters.severalRight, tasks, extraNoise);
+  addProcessNoise(linkFor(state.links, candidates.length), parameters.link, tasks, extraNoise);
   state.lead = decayedLead(parameters, state.lead);
 }
 
@@ -148,10 +145,10 @@ function learnAnswers(
   task: TaskFeatures,
   answerGrades: AnswerGrades,
   chances: readonly number[],
-  weight: number,
+  { weight, fields = 1 }: TrainingExample,
 ): void {
   state.lead += weight * leadGained(answerGrades[likeliest(chances)], answerGrades[task.bestModelAnswer]);
-  learnLink(parameters, linkFor(state.links, task.candidates.length), chances, answerGrades, weight);
+  learnLink(parameters, linkFor(state.links, task.candidates.length), chances, answerGrades, weight / fields);
   learnOverlap(parameters, state.overlap, task, answerGrades, state.severalRight.mean, weight);
   learnOneRight(parameters, state.oneRight, task, answerGrades, weight);
   learnSeveralRight(parameters, state.severalRight, task, answerGrades, weight);

@@ -38,6 +38,11 @@ export const JOINT_PARAMETERS = {
         crowdStatedLogit: 0,
       },
       { variance: 0.05, forgetting: 0.0001, shiftSensitivity: 0.02 },
+    ).concat(
+      sharedWeights(
+        { absent: 0, absentSupporters: -1, absentDissenters: 0 },
+        { variance: 0.5, forgetting: 0.0001, shiftSensitivity: 0 },
+      ),
     ),
     perModel: [
       { name: 'intercept', mean: 0, variance: 0.15, forgetting: 0.0003, shiftSensitivity: 0.02 },
@@ -165,6 +170,16 @@ export const JOINT_PARAMETERS = {
     rankDecay: 0.999,
     /** This many values are imagined on either side, which keeps a rank's score near 0 while little has been seen. */
     rankPrior: 2,
+  },
+
+  /** Under `match: text`, what different answers that share their wording add to the scorer for several right answers. */
+  likeness: {
+    means: { mean: 1.5, highest: 1, lowest: 0, task: 0, equal: -2 },
+    shared: { variance: 0.2, forgetting: 0.0002, shiftSensitivity: 0 },
+    supported: { variance: 0.15, forgetting: 0.0002, shiftSensitivity: 0 },
+    supporting: { variance: 0.15, forgetting: 0.0002, shiftSensitivity: 0 },
+    /** The usual likeness is a mean over about this many tasks. */
+    usualTasks: 2000,
   },
 
   /** A candidate that stated no confidence. */

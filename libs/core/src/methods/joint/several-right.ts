@@ -5,6 +5,7 @@ import { type Filter, observe, zeroedGradient } from './filter';
 import { sigmoid } from './logistic';
 import type { JointParameters } from './parameters';
 import { addGradient, scoreOf, workloadGradient } from './score';
+import { sumOf } from './sparse-weight';
 
 export function severalRightChance(
   { severalRight }: JointParameters,
@@ -12,7 +13,7 @@ export function severalRightChance(
   task: TaskFeatures,
   answer: AnswerFeatures,
 ): number {
-  return sigmoid(scoreOf(severalRight, weights, task, answer));
+  return sigmoid(scoreOf(severalRight, weights, task, answer) + sumOf(answer.support));
 }
 
 export function learnSeveralRight(
@@ -29,12 +30,13 @@ export function learnSeveralRight(
     if (!grade?.fresh) continue;
     const gradient = zeroedGradient(filter);
     addGradient(layout, gradient, task, task.answers[i], 1);
-    const score = scoreOf(layout, filter.mean, task, task.answers[i]);
+    const score = scoreOf(layout, filter.mean, task, task.answers[i]) + sumOf(task.answers[i].support);
     const sparse = workloadGradient(
       layout,
       task,
       answerGrades.map((_, other) => Number(other === i)),
     );
+    sparse.push(...task.answers[i].support);
     observe(filter, layout, gradient, score, grade.outcome, evidence, sparse);
   }
 }

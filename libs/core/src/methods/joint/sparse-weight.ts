@@ -3,7 +3,7 @@
 
 export type SparseWeight = [mean: number, variance: number];
 
-/** Its mean always starts at 0. */
+/** Its mean starts at 0, unless that is given beside it. */
 export interface SparsePrior {
   readonly variance: number;
   /** The share of the prior's variance that comes back with each task. */

@@ -2,6 +2,7 @@
 import { deepCopy } from '../../deep-copy';
 import { shouldPreferBestModel } from './best-model-fallback';
 import { type Filter, firstWeightOf, initialFilter, resetSlot, shrinkSlotToPrior } from './filter';
+import { initialLikeness, type LikenessWeights } from './likeness';
 import { exclusivity, initialOverlap, type Overlap } from './overlap';
 import { JOINT_PARAMETERS, type JointParameters } from './parameters';
 import { initialShiftSignal, type ShiftSignal } from './shift-signal';
@@ -52,6 +53,7 @@ export interface JointState extends ByWorkload {
   isPreview: boolean;
   signals: Signals;
   unstated: Unstated;
+  likeness: LikenessWeights;
 }
 
 export interface JointServing extends ByWorkload {
@@ -67,6 +69,7 @@ export interface JointServing extends ByWorkload {
   prefersBestModel: boolean;
   signals: Signals;
   unstated: Unstated;
+  likeness: LikenessWeights;
 }
 
 export function initialState(parameters: JointParameters): JointState {
@@ -88,6 +91,7 @@ export function initialState(parameters: JointParameters): JointState {
     typical: null,
     signals: new Map(),
     unstated: initialUnstated(parameters),
+    likeness: initialLikeness(parameters),
   };
 }
 
@@ -112,6 +116,7 @@ export function servingOf(parameters: JointParameters, state: JointState): Joint
     typical: state.typical,
     signals: state.signals,
     unstated: state.unstated,
+    likeness: state.likeness,
   };
 }
 
@@ -148,8 +153,13 @@ export function assignSlot(parameters: JointParameters, state: JointState, model
   return slot;
 }
 
-function partsByModel({ signals, unstated, typical }: JointState): { models: Map<string, unknown> }[] {
-  return [...signals.values(), unstated, ...(typical ? [typical] : [])];
+function partsByModel({
+  signals,
+  unstated,
+  likeness,
+  typical,
+}: JointState): { models: Map<string, unknown> }[] {
+  return [...signals.values(), unstated, likeness, ...(typical ? [typical] : [])];
 }
 
 /** The successor starts where its parent stands, with as much doubt as a newcomer, so that it is found out as fast. */

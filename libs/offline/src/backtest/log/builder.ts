@@ -1,6 +1,6 @@
 // Gathers rows in any order, and groups them into tasks.
 import type { MatchRule } from '#client/equal-answers';
-import { compareCodePoints, MAX_SIGNALS } from '#core';
+import { type AnswerForm, compareCodePoints, formOf, MAX_SIGNALS } from '#core';
 import { NumberColumn, type Origin } from '#offline/files';
 import { counted, quoted, quotedList } from '#offline/report';
 import { AnswerIndex } from './answer-index';
@@ -47,6 +47,7 @@ export class LogBuilder {
   private readonly signals = new Map<string, NumberColumn>();
   private costs: NumberColumn | undefined;
   private readonly taskWorkload: number[] = [];
+  private readonly forms = new Map<number, AnswerForm>();
   private readonly task = new Int32List();
   private readonly model = new Int32List();
   private readonly answer = new Int32List();
@@ -76,6 +77,8 @@ export class LogBuilder {
           `two columns with ${columnFlag('task_id', joinedId)}. If it is one task, ignore workloads with --column workload=`,
       );
     }
+    const form = row.answer.startsWith('{"') ? 'object' : row.answer.length > 1 && formOf([row.answer]);
+    if (form && this.forms.get(task) !== 'object') this.forms.set(task, form);
     this.task.push(task);
     this.model.push(this.models.indexOf(row.model));
     this.answer.push(this.answers.indexOf(row.answer));
@@ -138,6 +141,7 @@ export class LogBuilder {
       models: this.models.list,
       workloads: this.workloads.list,
       answers: this.answers.list,
+      forms: this.forms,
       files,
       notes: [
         ...notes,

@@ -36,6 +36,9 @@ const NAMES = {
   workload: ['workload', 'dataset benchmark', 'subject category domain topic'],
   signals: ['signals'],
   cost: ['cost', 'costusd usdcost'],
+  likeness: ['likeness'],
+  field_confidences: ['fieldconfidences'],
+  field_grades: ['fieldgrades'],
 } as const;
 
 export type Role = keyof typeof NAMES;

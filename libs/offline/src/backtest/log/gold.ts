@@ -1,5 +1,6 @@
 // Grading by the correct answer.
 import { type Answer, comparableAnswer, type MatchRule } from '#client/equal-answers';
+import { formOf } from '#core';
 import { isMissing, type Origin } from '#offline/files';
 import { counted, quoted, quotedList } from '#offline/report';
 import { WARNING } from './doubts';
@@ -32,6 +33,9 @@ interface ModelRecord {
   wrong: number;
   /** Wrong answers that hold the correct one among other words. */
   wordy: number;
+  /** Wrong answers that are long, and those that are objects. */
+  long: number;
+  objects: number;
   example: string;
 }
 
@@ -56,11 +60,14 @@ export class GoldGrader {
     const grade = gradeByEquality(answer, accepted, this.match);
     if (grade === NOT_GRADED) return grade;
     let record = this.records.get(model);
-    if (!record) this.records.set(model, (record = { right: 0, wrong: 0, wordy: 0, example: '' }));
+    if (!record)
+      this.records.set(model, (record = { right: 0, wrong: 0, wordy: 0, long: 0, objects: 0, example: '' }));
     if (grade === RIGHT) record.right += 1;
     else {
       record.wrong += 1;
       record.example ||= `${quoted(answer)} against ${quoted(gold)} at ${this.origin.place(line)}`;
+      record.objects += Number(answer.startsWith('{') && gold.startsWith('{'));
+      record.long += Number(formOf([answer]) === 'long');
       if (isAmongWords(gold.trim(), answer)) record.wordy += 1;
       const doubt = this.doubt(answer, gold, accepted);
       if (doubt) this.origin.tally(`graded wrong ${doubt}`, line);
@@ -89,6 +96,15 @@ export class GoldGrader {
     );
     const start = `${WARNING}${this.origin.name}:`;
     const advice = 'Write both in one form, name other columns with --column, or add a column "correct".';
+    const total = (kind: 'right' | 'wrong' | 'long' | 'objects'): number =>
+      records.reduce((sum, [, record]) => sum + record[kind], 0);
+    if (total('long') >= Math.max(FEWEST_FOR_ONE_MODEL, 2 * total('right'), total('wrong') / 2)) {
+      const cure =
+        total('objects') > total('wrong') / 2
+          ? 'They are objects, so say --by-field.'
+          : 'A right one in other words is graded wrong. Add a column "correct" with a grade for each answer, and say --match text.';
+      return [`${start} the answers are long, and seldom equal the correct answer. ${cure}`];
+    }
     if (neverRight.length > 0) {
       const whose = isAllWrong ? '' : ` of ${quotedList(neverRight.map(([model]) => model))}`;
       return [

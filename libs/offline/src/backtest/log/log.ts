@@ -1,11 +1,14 @@
-import type { Signal } from '#core';
+import type { AnswerForm, Signal, Wording } from '#core';
 import type { Origin } from '#offline/files';
+import type { AnswerDetails } from './answer-details';
 
 export const RIGHT = 1;
 export const WRONG = 0;
 export const NOT_GRADED = -1;
 /** In a column of indices: no answer, or no workload. */
 export const NONE = -1;
+/** The answer of a field that is absent. */
+export const ABSENT = '\0absent';
 
 /** Every row of the files, skipped ones included, in their order. Names are indices into the log's lists. */
 export interface Rows {
@@ -41,6 +44,18 @@ export interface Log {
   readonly files: readonly { readonly origin: Origin; readonly firstRow: number }[];
   /** By task, 1 for those of the review sample that the log marks. Only their grades are a fair measure. */
   readonly fairSample?: Uint8Array | null;
+  /** By task, where any of its answers is long or an object. */
+  readonly forms: ReadonlyMap<number, AnswerForm>;
+  /** By row, in a log that is read for sending by field or as text. */
+  readonly details?: readonly AnswerDetails[];
+  /** By row, where the answers have been compared as text. */
+  readonly wordings?: readonly (Wording | undefined)[];
+  /** By task, where each is a field: the number of its document, its path, and how many fields that has. */
+  readonly fields?: {
+    readonly documents: Int32Array;
+    readonly paths: readonly string[];
+    readonly counts: readonly number[];
+  };
   /** What was guessed, skipped or settled while reading. */
   readonly notes: readonly string[];
 }
@@ -48,6 +63,9 @@ export interface Log {
 export function rowsOfTask(log: Log, task: number): Int32Array {
   return log.predictions.subarray(log.taskStart[task], log.taskStart[task + 1]);
 }
+
+/** Tasks with one number were answered and graded together, and are one piece of evidence. */
+export const documentOf = ({ fields }: Log, task: number): number => fields?.documents[task] ?? task;
 
 export function confidenceOfRow({ confidence }: Rows, row: number): number | null {
   return Number.isNaN(confidence[row]) ? null : confidence[row];

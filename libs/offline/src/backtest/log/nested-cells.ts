@@ -50,3 +50,7 @@ export function nestedIn(cell: string): object | undefined {
     (/^\s*[[({]"/.test(json) && /[\])}]$/.test(json.trimEnd()) ? parsed(asList(json)) : undefined)
   );
 }
+
+/** Undefined for a cell that holds no object. */
+export const documentIn = (cell: string): object | undefined =>
+  /^\s*\{/.test(cell) ? nestedIn(cell) : undefined;

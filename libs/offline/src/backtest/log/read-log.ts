@@ -13,6 +13,7 @@ import {
   STANDARD_INPUT,
 } from '#offline/files';
 import { counted, quoted, quotedList } from '#offline/report';
+import { type AnswerDetails, type Cells, detailsOf } from './answer-details';
 import { LogBuilder } from './builder';
 import { gradeOf, notAGrade, TOTAL } from './cells';
 import { likelyColumn, missingColumn } from './column-advice';
@@ -37,6 +38,7 @@ import { ESCAPED_COLUMN, unescapedName } from './escaped-names';
 import { GoldGrader } from './gold';
 import { GradeJoin, readGradeSheet } from './grade-sheet';
 import { type Log, NOT_GRADED } from './log';
+import { splitByField, withWordings } from './open-ended';
 import { Reshaper } from './reshaper';
 import { ReviewMarks } from './review-marks';
 import { SignalReader } from './signal-reader';
@@ -47,6 +49,8 @@ export interface ReadOptions {
   columns?: ColumnChoices;
   scale?: Scale;
   match?: MatchRule;
+  /** The answers are objects, and each field is a task. */
+  byField?: boolean;
   /** Keeps each answer as written, for sending on. Such a log is not for replaying. */
   verbatimAnswers?: boolean;
   /** Lets a model's first row for a task stand, however many conflict with it. */
@@ -69,9 +73,14 @@ interface Shared {
   /** By task, the start of the first correct answer that was given for it. */
   golds: string[];
   marks: ReviewMarks;
+  /** By row. Undefined where only the answers' equality matters. */
+  details: AnswerDetails[] | undefined;
   /** Where some of the files hold only grades. */
   join: GradeJoin | undefined;
 }
+
+const CANNOT_GRADE_TEXT =
+  'under --match text a correct answer cannot show that an answer in other words is wrong. Add a column "correct" with a grade for each answer.';
 
 const COMPARED_GOLD_LENGTH = 12;
 
@@ -123,10 +132,12 @@ class LogFileReader {
     }
     const required: ('task_id' | 'model' | 'correct')[] = ['task_id'];
     if (this.nameOfFile === undefined) required.push('model');
-    if (final && !this.shared.join && !(this.has('answer') && this.has('correct_answer')))
-      required.push('correct');
+    const hasOtherGrades = this.has('field_grades') || (this.has('answer') && this.has('correct_answer'));
+    if (final && !this.shared.join && !hasOtherGrades) required.push('correct');
     const missing = required.find((role) => !this.has(role));
     if (missing) throw this.origin.error(line, missingColumn(missing, this.layout, own));
+    const misfit = final && this.whyRuleCannotGrade();
+    if (misfit) throw this.origin.error(line, misfit);
     if (this.has('model') && this.firstLineWithoutModel > 0)
       this.name('model', '', this.firstLineWithoutModel);
     const confidence = cellAt(names, this.layout.confidence);
@@ -138,6 +149,16 @@ class LogFileReader {
       );
     }
     this.watchSpareColumns();
+  }
+
+  private whyRuleCannotGrade(): string | undefined {
+    const { byField, match, verbatimAnswers } = this.options;
+    if (this.has('field_grades')) return byField ? undefined : 'this log is graded by field. Say --by-field.';
+    if (byField && !verbatimAnswers && !this.shared.join && !this.has('correct_answer'))
+      return '--by-field needs the correct object, since a grade of the whole does not say which fields are wrong. Name it with --column correct_answer=NAME.';
+    if (match === 'text' && this.has('correct_answer') && (byField || !this.has('correct')))
+      return CANNOT_GRADE_TEXT;
+    return undefined;
   }
 
   private watchSpareColumns(): void {
@@ -184,19 +205,7 @@ class LogFileReader {
     const read = this.escapedColumn >= 0 && cells[this.escapedColumn] === '1' ? unescapedName : trimmed;
     const taskId = this.joinedName('task_id', cells, read, line);
     const model = hasModel ? this.joinedName('model', cells, read, line) : (this.nameOfFile ?? '');
-    const isCompared = layout.correct.length === 0 && layout.answer.length > 0;
-    const gold = isCompared ? cellAt(cells, layout.correct_answer) : '';
-    const joined = this.shared.join?.gradeOf(taskId, model, (given) => {
-      if (!this.has('answer'))
-        throw this.origin.error(line, 'there is no answer column to compare with the correct answers.');
-      return this.grader.grade(model, answer, given.cell, given.nested, line);
-    });
-    const grade =
-      joined ??
-      (isCompared
-        ? this.grader.grade(model, answer, gold, nested?.[layout.correct_answer[0]], line)
-        : this.writtenGrade(cells, line));
-    if (grade === NOT_GRADED) this.origin.tally('not graded', line);
+    const { grade, gold } = this.gradeOf({ layout, cells, nested }, { taskId, model, answer }, line);
     const workload = read(cellAt(cells, layout.workload));
     const task = this.builder.add(
       this.origin,
@@ -209,6 +218,37 @@ class LogFileReader {
       this.withoutConfidence.count += 1;
       this.withoutConfidence.firstLine ||= line;
     }
+  }
+
+  /** By field, the grades are among the details. */
+  private gradeOf(
+    row: Cells,
+    { taskId, model, answer }: Record<'taskId' | 'model' | 'answer', string>,
+    line: number,
+  ): { grade: number; gold: string } {
+    const { layout, cells, nested } = row;
+    const { byField = false, match } = this.options;
+    let joinedGold: Cells['gold'];
+    const joined = this.shared.join?.gradeOf(taskId, model, (given) => {
+      if (!this.has('answer'))
+        throw this.origin.error(line, 'there is no answer column to compare with the correct answers.');
+      if (match === 'text') throw this.origin.error(line, CANNOT_GRADE_TEXT);
+      joinedGold = given;
+      return byField ? NOT_GRADED : this.grader.grade(model, answer, given.cell, given.nested, line);
+    });
+    const details =
+      this.shared.details && detailsOf({ ...row, gold: joinedGold }, byField, this.origin, line);
+    if (details) this.shared.details!.push(details);
+    if (details?.correctAnswers ?? details?.fieldGrades) return { grade: NOT_GRADED, gold: '' };
+    const isCompared = !byField && layout.correct.length === 0 && layout.answer.length > 0;
+    const gold = isCompared ? cellAt(cells, layout.correct_answer) : '';
+    const grade =
+      joined ??
+      (isCompared
+        ? this.grader.grade(model, answer, gold, nested?.[layout.correct_answer[0]], line)
+        : this.writtenGrade(cells, line));
+    if (grade === NOT_GRADED) this.origin.tally('not graded', line);
+    return { grade, gold };
   }
 
   private readSignalsAndCost(cells: readonly string[], line: number, nested: Nested | undefined): void {
@@ -356,6 +396,7 @@ export async function readLog(given: readonly string[], options: ReadOptions = {
     conflicts: new ConflictCheck(),
     golds: [],
     marks: new ReviewMarks(),
+    details: options.byField || options.match === 'text' ? [] : undefined,
     join,
   };
   for (const [index, file] of files.entries()) {
@@ -372,5 +413,7 @@ export async function readLog(given: readonly string[], options: ReadOptions = {
     [...notes, ...(join?.notes() ?? [])],
     options.keepFirst ? undefined : shared.conflicts,
   );
-  return { ...log, fairSample: shared.marks.fairSample(log.taskIds) };
+  const whole = { ...log, fairSample: shared.marks.fairSample(log.taskIds), details: shared.details };
+  if (!shared.details || options.verbatimAnswers) return whole;
+  return options.byField ? splitByField(whole, options.match ?? 'normalized') : withWordings(whole);
 }

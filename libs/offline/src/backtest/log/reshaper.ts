@@ -2,7 +2,14 @@
 import { cellOf, isMissing, isRecord, type Nested, type Origin, type TableReader } from '#offline/files';
 import { quoted, quotedList } from '#offline/report';
 import { TOTAL } from './cells';
-import { type ColumnChoices, isReplyField, type NestedNames, roleOfName, rolesNamed } from './columns';
+import {
+  type ColumnChoices,
+  isReplyField,
+  type NestedNames,
+  type Role,
+  roleOfName,
+  rolesNamed,
+} from './columns';
 import { EVAL_TOOL_SHAPES } from './eval-tools';
 import { nestedIn } from './nested-cells';
 import { joinedHeadings, type WideTable, wideTableOf } from './wide-table';
@@ -12,6 +19,9 @@ const SURVEYED_ROWS = 100;
 const MOST_HEADINGS = 2000;
 const MAX_FIELDS = 300;
 const MAX_FIELD_DEPTH = 4;
+
+/** Their objects are read whole, and their keys are no columns. */
+const TABLE_ROLES: (Role | undefined)[] = ['signals', 'likeness', 'field_confidences', 'field_grades'];
 
 interface FlatReader extends Pick<TableReader, 'row'> {
   header(names: readonly string[], line: number, final: boolean, nested: NestedNames): void;
@@ -163,7 +173,8 @@ export class Reshaper implements TableReader {
       }
     };
     latest.names.forEach((name, column) => {
-      if (/^signals?$/i.test(name) || roleOfName(name) === 'signals' || name === this.choices.signals) return;
+      if (/^signals?$/i.test(name) || TABLE_ROLES.includes(roleOfName(name)) || name === this.choices.signals)
+        return;
       visit(nested?.[column] ?? nestedIn(cells[column] ?? ''), column, [], !nested?.[column]);
     });
     return fields.size > known;

@@ -26,7 +26,10 @@ const task = (taskId: string, workload: string, model: string, signals: [string,
   taskId,
   workload,
   predictedAt: '2026-01-05T09:30:00.000Z',
-  predictions: [{ model, signals, confidence: 1e-7, cost: 1.234, answerGroup: 1, correct: true }],
+  predictions: [
+    { model, signals, confidence: 1e-7, cost: 1.234, answerGroup: 1, correct: true, graders: [model] },
+  ],
+  selection: null,
 });
 
 test('any name comes back exactly, and no cell starts a formula', () => {

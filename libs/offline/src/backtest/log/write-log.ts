@@ -17,6 +17,7 @@ const SERVED_COLUMNS = [
   'review_rate',
   'grader',
 ];
+const FIELD_COLUMNS = ['field_confidences', 'field_grades', 'selected_fields'];
 const MOST_SIGNALS_COUNTED = 1000;
 const PLAIN_NAME = /^[\p{L}\p{N}][\p{L}\p{N}_./:-]*$/u;
 
@@ -39,15 +40,35 @@ function servedCells(selection: Tasks[number]['selection'], model: string): (num
   ];
 }
 
+type Fields = NonNullable<Tasks[number]['predictions'][number]['fields']>;
+
+/** By path. Those with no value are left out. */
+function cellByPath(fields: Fields | undefined, valueOf: (field: Fields[number]) => unknown): string {
+  const entries = (fields ?? []).flatMap((field) =>
+    valueOf(field) === null ? [] : [[field.path, valueOf(field)]],
+  );
+  return entries.length === 0 ? '' : csvCell(JSON.stringify(Object.fromEntries(entries)));
+}
+
+function answerCell({ answerGroup, fields }: Tasks[number]['predictions'][number]): string | number | null {
+  return fields
+    ? csvCell(JSON.stringify(Object.fromEntries(fields.map((each) => [each.path, each.answerGroup]))))
+    : answerGroup;
+}
+
 /** The columns depend on all of the tasks, so each is given to `survey` before any is written. */
 export class LogWriter {
   private readonly signalCounts = new Map<string, number>();
   private hasEscapes = false;
+  private hasLikeness = false;
+  private hasFields = false;
 
   survey(tasks: Tasks): void {
     const counts = this.signalCounts;
     for (const { taskId, workload, predictions } of tasks) {
-      for (const { model, signals } of predictions) {
+      for (const { model, signals, likeness, fields } of predictions) {
+        this.hasLikeness ||= likeness !== undefined;
+        this.hasFields ||= fields !== undefined;
         this.hasEscapes ||= [taskId, workload ?? '', model].some(needsEscape);
         for (const [name] of signals) {
           if (counts.has(name) || counts.size < MOST_SIGNALS_COUNTED)
@@ -66,7 +87,12 @@ export class LogWriter {
   header(): string {
     const { kept } = this.signals();
     const signals = kept.every(fitsHeader) ? kept.map((name) => `signal_${name}`) : ['signals'];
-    return `${[...COLUMNS, ...signals, 'predicted_at', ...SERVED_COLUMNS, ...(this.hasEscapes ? [ESCAPED_COLUMN] : [])].join()}\n`;
+    const optional = [
+      ...(this.hasLikeness ? ['likeness'] : []),
+      ...(this.hasFields ? FIELD_COLUMNS : []),
+      ...(this.hasEscapes ? [ESCAPED_COLUMN] : []),
+    ];
+    return `${[...COLUMNS, ...signals, 'predicted_at', ...SERVED_COLUMNS, ...optional].join()}\n`;
   }
 
   rows(tasks: Tasks): string {
@@ -74,14 +100,15 @@ export class LogWriter {
     const hasColumnForEach = kept.every(fitsHeader);
     let text = '';
     for (const { taskId, workload, predictedAt, selection, predictions } of tasks) {
-      for (const { model, answerGroup, confidence, correct, cost, signals, graders } of predictions) {
+      for (const prediction of predictions) {
+        const { model, confidence, correct, cost, signals, graders, likeness, fields } = prediction;
         const names = [taskId, workload ?? '', model];
         const signalCells = hasColumnForEach
           ? kept.map((name) => signals.find(([each]) => each === name)?.[1])
           : [csvCell(JSON.stringify(Object.fromEntries(signals.filter(([name]) => kept.includes(name)))))];
         const cells = [
           ...names.map((name) => csvCell(escapedName(name))),
-          answerGroup,
+          answerCell(prediction),
           confidence,
           correct === null ? null : Number(correct),
           cost,
@@ -89,6 +116,12 @@ export class LogWriter {
           predictedAt,
           ...servedCells(selection, model),
           csvCell(escapedName(graders.join('; '))),
+          ...(this.hasLikeness ? [likeness && csvCell(JSON.stringify(likeness))] : []),
+          ...(this.hasFields
+            ? (['confidence', 'correct', 'served'] as const).map((part) =>
+                cellByPath(fields, (each) => each[part]),
+              )
+            : []),
           ...(this.hasEscapes ? [Number(names.some(needsEscape))] : []),
         ];
         text += `${cells.join()}\n`;

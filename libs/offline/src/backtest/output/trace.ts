@@ -8,7 +8,7 @@ const ROWS_PER_CHUNK = 10_000;
 export function* traceOf({ stream, runs, summary }: Backtest): Generator<string> {
   const run = runs.get(summary.method);
   if (!run || summary.shift) throw new Error('Only a plain replay has a trace.');
-  const { rows, taskIds, models } = stream.log;
+  const { rows, taskIds, models, fields } = stream.log;
   const slotOfRow = new Int32Array(rows.task.length).fill(NONE);
   stream.rowOfSlot.forEach((row, slot) => (slotOfRow[row] = slot));
   const modelCells = models.map(csvCell);
@@ -16,7 +16,7 @@ export function* traceOf({ stream, runs, summary }: Backtest): Generator<string>
   const showsPolicy = summary.reviewRate !== null || summary.history !== null || summary.budget !== null;
   const { abstained, review } = run.gating ?? {};
 
-  let chunk = `task_id,model,calibrated,probability,selected${showsPolicy ? ',asked,abstained,review' : ''}\n`;
+  let chunk = `task_id,model,calibrated,probability,selected${showsPolicy ? ',asked,abstained,review' : ''}${fields ? ',field' : ''}\n`;
   for (let row = 0; row < slotOfRow.length; row++) {
     const slot = slotOfRow[row];
     const task = rows.task[row];
@@ -28,7 +28,7 @@ export function* traceOf({ stream, runs, summary }: Backtest): Generator<string>
     const policy = showsPolicy
       ? `,${Number(slot !== NONE)},${abstained?.[step] ?? 0},${review?.[step] ?? 0}`
       : '';
-    chunk += `${csvCell(taskIds[task])},${modelCells[rows.model[row]]},${figures}${policy}\n`;
+    chunk += `${csvCell(taskIds[task])},${modelCells[rows.model[row]]},${figures}${policy}${fields ? `,${csvCell(fields.paths[task])}` : ''}\n`;
     if ((row + 1) % ROWS_PER_CHUNK === 0) {
       yield chunk;
       chunk = '';

@@ -14,6 +14,7 @@ import {
   type TrainingExample,
 } from '#core';
 import {
+  ABSENT,
   confidenceOfRow,
   type Log,
   NONE,
@@ -83,12 +84,15 @@ function* loggedTasks(
         model: models[rows.model[row]],
         confidence: confidenceOfRow(rows, row),
         signals: signalsOfRow(rows, row),
+        isAbsent: answers[rows.answer[row]] === ABSENT,
+        wording: log.wordings?.[row],
         answer: rows.answer[row] === NONE ? null : answers[rows.answer[row]],
       });
       grades.push(gradeOfRow[row] === NOT_GRADED ? null : gradeOfRow[row] === RIGHT);
     }
     yield {
       id: taskIds[task],
+      fields: log.fields?.counts[task],
       workload: hidesLabels || taskWorkload[task] === NONE ? null : workloads[taskWorkload[task]],
       candidates,
       grades,

@@ -2,7 +2,7 @@
 import { LIMITS, UsageError } from '#api';
 import { resolveGrades, seededRandom, shuffled } from '#core';
 import { counted, quoted, quotedList } from '#offline/report';
-import { type Log, NONE, NOT_GRADED, placeOfRow, RIGHT, rowsOfTask, WRONG } from '../log/log';
+import { documentOf, type Log, NONE, NOT_GRADED, placeOfRow, RIGHT, rowsOfTask, WRONG } from '../log/log';
 
 const SHIFT_TASKS = 200;
 const SHIFT_SHUFFLES = 100;
@@ -100,10 +100,11 @@ function withSlots(stream: Omit<Stream, 'firstSlot' | 'rowOfSlot' | 'gradeOfSlot
 }
 
 /** Every task once, in the log's order. */
-export function wholeLog(log: Log, history = 0): Stream {
+export function wholeLog(log: Log, documents = 0): Stream {
+  const history = log.fields ? log.fields.documents.filter((each) => each < documents).length : documents;
   if (history > 0 && history >= log.taskCount) {
     throw new UsageError(
-      `--history ${history} leaves nothing to score: the log has ${counted(log.taskCount, 'task')}.`,
+      `--history ${documents} leaves nothing to score: the log has ${counted(documentOf(log, log.taskCount - 1) + 1, 'task')}.`,
     );
   }
   const tasks = new Int32Array(log.taskCount).map((_, task) => task);
@@ -129,8 +130,12 @@ export function askedPart(stream: Stream, asked: Uint8Array): Stream {
 export function thinned(stream: Stream, most: number): Stream {
   if (Math.max(stream.history, stream.taskOfStep.length) <= most) return stream;
   const spaced = (first: number, count: number): number[] => {
-    const length = Math.min(most, count);
-    return Array.from({ length }, (_, index) => first + Math.floor((index * count) / length));
+    const share = Math.min(1, most / count);
+    const isKept = (document: number): boolean =>
+      Math.floor((document + 1) * share) > Math.floor(document * share);
+    return Array.from({ length: count }, (_, index) => first + index).filter((task) =>
+      isKept(documentOf(stream.log, task)),
+    );
   };
   const [learnt, scored] = [spaced(0, stream.history), spaced(stream.history, stream.taskOfStep.length)];
   const history = learnt.length;
@@ -158,6 +163,8 @@ function tasksOfWorkload(log: Log, name: string): number[] {
  * that. Steps run through all shuffles' first target task, then all their second, so their order is still time's.
  */
 export function shiftedLog(log: Log, shift: Shift): Stream {
+  if (log.fields)
+    throw new UsageError('--shift cannot be used with --by-field, under which each field is a workload.');
   const source = tasksOfWorkload(log, shift.source);
   const target = tasksOfWorkload(log, shift.target);
   if (shift.source === shift.target) throw new UsageError('--shift needs two different workloads.');

@@ -1,16 +1,20 @@
 // What an error target buys: the share of tasks that is automated, its error rate, and the grading that it takes.
 import {
+  addPairs,
+  designEffect,
   evidenceNeeded,
   type GateStatus,
   groupBy,
   type Guard,
   guardOf,
   leadOf,
-  shareWithInterval,
+  noPairs,
+  type Proportion,
+  proportionOf,
   SHUT,
   statusOf,
 } from '#core';
-import { NONE, NOT_GRADED, WRONG } from '../log/log';
+import { documentOf, NONE, NOT_GRADED, WRONG } from '../log/log';
 import type { Run } from '../replay/replay';
 import type { Scenario } from '../replay/scenario';
 import type { Stream } from '../replay/stream';
@@ -53,6 +57,29 @@ export function targetsBeside(chosen: number | null): number[] {
   return [...new Set([...USUAL_TARGETS, ...(chosen === null ? [] : [chosen])])].sort((a, b) => a - b);
 }
 
+/** `steps` are ascending. The fields of one document count for less than their number. */
+export function errorRateOver(
+  steps: readonly number[],
+  isWrong: (step: number) => boolean,
+  documentAt: (step: number) => number,
+): Proportion | null {
+  const pairs = noPairs();
+  let [errors, siblings] = [0, { reviewed: 0, wrong: 0 }];
+  steps.forEach((step, index) => {
+    const wrong = Number(isWrong(step));
+    if (index > 0 && documentAt(steps[index - 1]) === documentAt(step))
+      addPairs(pairs, siblings, { reviewed: 1, wrong }, 1);
+    else siblings = { reviewed: 0, wrong: 0 };
+    siblings.reviewed += 1;
+    siblings.wrong += wrong;
+    errors += wrong;
+  });
+  const rate = errors / steps.length;
+  return steps.length === 0
+    ? null
+    : proportionOf(rate, steps.length / designEffect(pairs, rate, steps.length));
+}
+
 function resultOver(
   { log, taskOfStep }: Stream,
   steps: readonly number[],
@@ -63,7 +90,11 @@ function resultOver(
   const graded = accepted.filter((step) => outcome[step] !== NOT_GRADED);
   const expected = accepted.filter((step) => log.fairSample?.[taskOfStep[step]] !== 0);
   // Wilson's interval, as the service gives: a bootstrap of no errors would claim certainty.
-  const errorRate = shareWithInterval(graded.filter((step) => outcome[step] === WRONG).length, graded.length);
+  const errorRate = errorRateOver(
+    graded,
+    (step) => outcome[step] === WRONG,
+    (step) => documentOf(log, taskOfStep[step]),
+  );
   return {
     accepted: accepted.length,
     acceptedShare: accepted.length / steps.length,

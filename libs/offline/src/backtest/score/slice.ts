@@ -1,6 +1,6 @@
 // The parts of a stream that are scored apart: all of it, each workload and each model.
 import { compareCodePoints } from '#core';
-import { NONE, NOT_GRADED } from '../log/log';
+import { documentOf, NONE, NOT_GRADED } from '../log/log';
 import type { Stream } from '../replay/stream';
 import { Bootstrap, type BootstrapSize } from './bootstrap';
 
@@ -50,12 +50,12 @@ function sliceOf(
   slots: Int32Array | null,
   size: BootstrapSize,
 ): Slice {
-  const repeats = stream.episodes.length > 1;
-  // All the steps of one task are resampled together: scoring it again is no new evidence.
+  const repeats = stream.episodes.length > 1 || stream.log.fields !== undefined;
+  // All the steps of one task are resampled together: scoring it again, or another of its fields, is no new evidence.
   const indexOfTask = new Map<number, number>();
   if (repeats) {
     for (const step of steps) {
-      const task = stream.taskOfStep[step];
+      const task = documentOf(stream.log, stream.taskOfStep[step]);
       if (!indexOfTask.has(task)) indexOfTask.set(task, indexOfTask.size);
     }
   }
@@ -63,7 +63,10 @@ function sliceOf(
   const bootstrap = new Bootstrap(taskCount, size);
   const assigned = bootstrap.assignGroups();
   const groups = repeats
-    ? Uint16Array.from(steps, (step) => assigned[indexOfTask.get(stream.taskOfStep[step]) ?? 0])
+    ? Uint16Array.from(
+        steps,
+        (step) => assigned[indexOfTask.get(documentOf(stream.log, stream.taskOfStep[step])) ?? 0],
+      )
     : assigned;
   return { name, steps, groups, slots, ...gradedIn(stream, { steps, slots, groups }), taskCount, bootstrap };
 }
