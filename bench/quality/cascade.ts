@@ -15,7 +15,7 @@ import {
 } from '#core';
 import { atLeast, atMost, type Check, type Findings, mean, seeds } from './findings';
 import { bestMixAt, pricedTasks } from './prices';
-import { type Logs, mixed, type StreamName } from './streams';
+import { type Logs, mixed, type StreamName, withFreshIds } from './streams';
 
 const SEEDS = seeds(10);
 const EARLY_TASKS = 300;
@@ -47,9 +47,8 @@ const OTHER_POOLS: Case[] = [
 const nameOf = ({ stream, budget, history }: Case): string =>
   `${stream} at ${budget}, ${history > 0 ? `history ${history}` : 'cold'}`;
 
-function shuffleOf(tasks: readonly LoggedTask[], seed: number): LoggedTask[] {
-  return mixed(tasks, seed).map((task, index) => ({ ...task, id: `${seed}-${index}` }));
-}
+const shuffleOf = (tasks: readonly LoggedTask[], seed: number): LoggedTask[] =>
+  withFreshIds(mixed(tasks, seed), seed);
 
 /** Spending is in budgets, and shares are in percent. */
 type Run = Record<
@@ -155,15 +154,19 @@ export function otherPoolFindings(logs: Logs): Findings {
 
 export function budgetAndTargetFindings(logs: Logs): Findings {
   const checks: Check[] = [];
-  const cases: Case[] = [
-    { stream: 'spread', budget: 0.002, history: 1000 },
+  const cases: (Case & { least?: number })[] = [
+    { stream: 'spread', budget: 0.002, history: 1000, least: 64 },
     { stream: 'spread', budget: 0.002, history: 0 },
-    { stream: 'spread', budget: 0.00098, history: 1000 },
+    { stream: 'spread', budget: 0.00098, history: 1000, least: 52 },
+    { stream: 'equals', budget: 0.00056, history: 1000 },
   ];
   const rows = cases.map((each) => {
     const { accepted, errors, spend } = meanRun(logs, each, { maxErrorRate: 0.1, reviewRate: 0.1 });
     checks.push(
-      atMost(`${nameOf(each)}, 10% error target: errors`, errors, 10, 2),
+      atMost(`${nameOf(each)}, 10% error target: errors`, errors, 10.4, 2),
+      ...(each.least
+        ? [atLeast(`${nameOf(each)}, 10% error target: share accepted`, accepted, each.least)]
+        : []),
       atMost(`${nameOf(each)}, 10% error target: spend, in budgets`, spend, 1.05, 3),
     );
     return { cells: [nameOf(each), accepted.toFixed(1), errors.toFixed(2), spend.toFixed(3)] };

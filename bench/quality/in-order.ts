@@ -8,7 +8,7 @@ import {
 } from '#offline/backtest';
 import type { Table } from '#offline/report';
 import { type Check, type Findings, mean } from './findings';
-import type { Logs, StreamName } from './streams';
+import { type Logs, STREAM_NAMES, type StreamName } from './streams';
 
 /** Each stream's limits for `probability`. The Brier limits are the scores of a first, simpler joint method. */
 const STREAMS = {
@@ -124,7 +124,7 @@ function measureShifts(
   title: string,
   hideLabels = false,
 ): { table: Table; means: number[] } {
-  const results = [...logs].flatMap(([name, log]) =>
+  const results = STREAM_NAMES.map((name) => [name, logs.get(name)!] as const).flatMap(([name, log]) =>
     (shifts[name] ?? []).map((pair) => {
       const [source, target] = pair.split(':').map((workload) => workloadNamed(log, workload));
       const { margin, joint } = summaryOf(log, { shift: { source, target }, hideLabels }).methods;

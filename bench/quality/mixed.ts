@@ -17,17 +17,14 @@ import {
   type Logs,
   mixed,
   modelAlone,
+  type ChoiceStream,
   STREAM_NAMES,
-  type StreamName,
   tasksIn,
 } from './streams';
 import { Tally } from './tally';
 
 const SHUFFLES = seeds(5);
-const TARGETS: Record<
-  (typeof STREAM_NAMES)[number],
-  [accuracy: number, probabilityBrier: number, calibratedBrier: number]
-> = {
+const TARGETS: Record<ChoiceStream, [accuracy: number, probabilityBrier: number, calibratedBrier: number]> = {
   frontier: [91.7, 0.0595, 0.1045],
   spread: [81.4, 0.0938, 0.1955],
   'one-strong': [83.2, 0.078, 0.2165],
@@ -72,7 +69,7 @@ function rowOf(
 }
 
 export function mixedFindings(logs: Logs): Findings {
-  const results = [...logs.keys()].map((name) => ({ name, scores: meanScores(tasksIn(logs, name)) }));
+  const results = STREAM_NAMES.map((name) => ({ name, scores: meanScores(tasksIn(logs, name)) }));
   return {
     table: {
       title: `Mixed workloads, the mean of ${SHUFFLES.length} shuffles`,

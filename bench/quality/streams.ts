@@ -37,6 +37,7 @@ export const STREAM_NAMES = [
   'signals',
   'no-confidence',
 ] as const;
+export type ChoiceStream = (typeof STREAM_NAMES)[number];
 export type StreamName = keyof typeof FILES;
 export type Logs = ReadonlyMap<StreamName, Log>;
 

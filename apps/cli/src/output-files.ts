@@ -19,7 +19,8 @@ function isSameFile(a: string, b: string): boolean {
 }
 
 const LOG_NAME = /\.(csv|tsv|jsonl?|ndjson|parquet|xlsx|gz)$/i;
-const PAGE_FLAGS = ['--report', '--html'];
+/** They never write a log. */
+const PAGE_FLAGS = ['--report', '--html', '--settings'];
 
 function whyUnwritable(flag: string, path: string, otherFiles: readonly string[]): string | undefined {
   if (path === '' || path === '-') return 'name a file';

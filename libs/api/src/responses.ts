@@ -211,6 +211,9 @@ const planSteps = z
       below: number.describe(
         "They are asked while the selected answer's probability is below this. 1 is always.",
       ),
+      above: number
+        .optional()
+        .describe('Below this the task is given up, since no step is likely to get it accepted.'),
     }),
   )
   .readonly();

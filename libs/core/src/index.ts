@@ -18,7 +18,7 @@ export {
   splitFields,
 } from './documents';
 export { describeCascade } from './cascade/describe';
-export { priceOf } from './cascade/models';
+export { isUnpriced, priceOf, readPrice } from './cascade/prices';
 export { type CascadeSettings, nextStep, type Plan, type Step } from './cascade/next';
 export { chunkOfKept, type PackedTask, possibleChunks } from './cascade/sample';
 export { type Cascade, initialCascade, type Meters, type Strategy } from './cascade/state';

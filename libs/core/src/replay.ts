@@ -1,5 +1,5 @@
 // Plays tasks whose grades are already known, as the service would have met them.
-import { priceOf } from './cascade/models';
+import { priceOf } from './cascade/prices';
 import { playTask } from './cascade/play';
 import { type Cascade, initialCascade } from './cascade/state';
 import { decide, type Decision } from './decide';
@@ -206,7 +206,7 @@ export function replay(method: LoneMethod, tasks: Iterable<LoggedTask>, options:
     const calls = {
       ...task,
       costs: asking ? wholeCostsOf(task) : task.candidates.map(() => null),
-      probability: asking ? decision().probability : null,
+      probability: (asking && decision().probability) ?? task.candidates.map(() => null),
       unasked: asked ? logged.candidates.flatMap(({ model }, i) => (asked.includes(i) ? [] : model)) : [],
       explored,
       steps: explored ? [] : cascade.plan.steps,

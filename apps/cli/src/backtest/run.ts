@@ -7,6 +7,7 @@ import {
   reportOf,
   type Scenario,
   scenarioOf,
+  settingsText,
   type Shift,
   summaryText,
   traceOf,
@@ -16,6 +17,7 @@ import { loadLog } from '../load-log';
 import type { LogFlags } from '../log-options';
 import { checkOutput, writeOutput } from '../output-files';
 import { Progress } from '../progress';
+import { checkPool } from '../remote/options';
 
 export interface BacktestFlags extends LogFlags {
   method?: string;
@@ -26,6 +28,9 @@ export interface BacktestFlags extends LogFlags {
   scope?: Scenario['errorTargetScope'];
   reviewRate?: number;
   budget?: number;
+  personCost?: number;
+  settings?: string;
+  pool: string;
   sweep: boolean;
   shift?: string;
   json?: true;
@@ -59,7 +64,8 @@ function shiftIn({ workloads }: Log, readings: readonly Shift[]): Shift {
 }
 
 export async function runBacktest(files: readonly string[], flags: BacktestFlags): Promise<void> {
-  const { trace, report } = flags;
+  const { trace, report, settings, personCost, pool } = flags;
+  checkPool(pool);
   const method = flags.method === undefined ? undefined : methodOf(flags.method);
   const {
     feedback,
@@ -83,6 +89,11 @@ export async function runBacktest(files: readonly string[], flags: BacktestFlags
   const shifts = flags.shift === undefined ? undefined : readingsOfShift(flags.shift);
   if (trace !== undefined) checkOutput('--trace', trace, files);
   if (report !== undefined) checkOutput('--report', report, trace === undefined ? files : [...files, trace]);
+  if (settings !== undefined) checkOutput('--settings', settings, [...files, trace ?? '', report ?? '']);
+  if ((settings ?? personCost) !== undefined && (method ?? 'joint') !== 'joint')
+    throw new UsageError(
+      `Settings are recommended only for joint, since ${method} cannot hold an error target.`,
+    );
   const log = await loadLog(files, flags);
 
   const progress = new Progress('Replaying', 1);
@@ -93,6 +104,9 @@ export async function runBacktest(files: readonly string[], flags: BacktestFlags
       against: method && ['margin'],
       ...scenario,
       sweep: flags.sweep,
+      decide: flags.sweep,
+      personCost,
+      match: flags.match,
       shift: shifts && shiftIn(log, shifts),
       onProgress: (share) => progress.advance(share),
     });
@@ -103,6 +117,10 @@ export async function runBacktest(files: readonly string[], flags: BacktestFlags
   const { summary } = result;
   for (const note of summary.notes.slice(log.notes.length)) console.error(`Note: ${note}`);
   if (trace !== undefined) await writeOutput(trace, traceOf(result));
-  if (report !== undefined) await writeOutput(report, [reportOf(result)]);
-  console.log(flags.json ? JSON.stringify(summary, null, 2) : summaryText(summary));
+  if (report !== undefined) await writeOutput(report, [reportOf(result, pool)]);
+  console.log(flags.json ? JSON.stringify(summary, null, 2) : summaryText(summary, pool));
+  if (settings === undefined) return;
+  const text = summary.decision && settingsText(summary.decision, pool);
+  if (!text) throw new Error('No settings are recommended for this log, so none were written.');
+  await writeOutput(settings, [text]);
 }

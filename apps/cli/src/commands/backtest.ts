@@ -28,10 +28,12 @@ const budget = asSetting(
   "a number from 1e-15 to 1e15, in the unit of the log's costs, such as 0.002",
 );
 
+const personCost = asSetting('budget', "a number above 0, in the unit of the log's costs, such as 0.5");
+
 export function addBacktestCommand(program: Command): void {
   const command = program
     .command('backtest')
-    .summary('replay a log offline, and compare the methods on it')
+    .summary('replay a log offline, and see what Calibrant would automate, and with which settings')
     .description(
       "Replays a log through the service's own learners, and compares them with simpler ways to select.\n" +
         'A log has one row per prediction: task_id, model, correct, and optionally confidence, answer, workload,\n' +
@@ -77,7 +79,22 @@ export function addBacktestCommand(program: Command): void {
         .argParser(budget)
         .conflicts('shift'),
     )
-    .option('--no-sweep', 'do not try several budgets on a log that has costs')
+    .addOption(
+      new Option(
+        '--person-cost <cost>',
+        "what handing a task to a person costs, in the unit of the log's costs; the cheapest settings are recommended",
+      )
+        .argParser(personCost)
+        .conflicts(['shift', 'sweep']),
+    )
+    .addOption(
+      new Option('--settings <out.yaml>', 'write the recommended settings, for pools apply').conflicts([
+        'shift',
+        'sweep',
+      ]),
+    )
+    .option('--pool <name>', 'the pool that the settings are for', 'my-pool')
+    .option('--no-sweep', 'do not try several budgets and targets, and recommend nothing; much quicker')
     .addOption(
       new Option(
         '--feedback <which>',

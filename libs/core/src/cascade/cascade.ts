@@ -1,41 +1,35 @@
 // The fold's side of the cascade. docs/cascade-method.md has the equations.
 import type { Candidate, Task } from '../methods/method';
-import { hasSlipped } from './changes';
 import { buildLadder } from './ladder';
-import {
-  admit,
-  boundedCost,
-  dropMember,
-  fadePrice,
-  havePricesMoved,
-  modelsOnOffer,
-  notePrice,
-  priceOf,
-  read,
-  write,
-} from './models';
+import { admit, metersOf, setMember } from './members';
 import { type CascadeSettings, NO_PLAN, type Step } from './next';
-import { type CascadeParameters, parametersOf } from './parameters';
+import { parametersOf } from './parameters';
+import { chargeOf, modelsOnOffer, namesOnOffer, notePrice } from './prices';
 import { gradeKept, keepTask, sampleSize } from './sample';
 import type { Cascade } from './state';
-import { choosePlan, fewestRows, isAlarmed, noteSpend, split } from './steering';
+import { addDebt, choosePlan, fewestRows, splitOf } from './steering';
 import type { Assess } from './table';
+
+/** The figures of use span about 1,000 tasks. */
+const USE_DECAY = 0.999;
 
 export interface CascadeContext extends CascadeSettings {
   /** Joint's `assess`, on the pool's state of the moment. Called only when the ladder is rebuilt. */
   readonly assess: Assess;
-  /** The pool's threshold in force. By default, 0. */
+  /** The probability that an answer needs to be accepted. By default, 0. */
   readonly threshold?: number;
 }
 
 export interface PaidTask extends Task {
   /** Parallel to the candidates; null where none was stated. */
   readonly costs: readonly (number | null)[];
+  /** For a call whose cost comes late, what it has been counted at so far. */
+  readonly counted?: readonly (number | undefined)[];
 }
 
 export interface FinalSelection extends PaidTask {
   /** As served, parallel to the candidates. */
-  readonly probability: readonly number[] | null;
+  readonly probability: readonly (number | null)[];
   /** The models that were still available, and were not asked. */
   readonly unasked: readonly string[];
   /** From `nextStep`. */
@@ -46,128 +40,122 @@ export interface FinalSelection extends PaidTask {
 
 /** Rebuilds the ladder and the plan. Call it after any change of the settings. */
 export function replan(cascade: Cascade, context: CascadeContext): void {
-  const parameters = parametersOf(context);
   const { meters } = cascade;
   const { budget } = context;
   if (budget !== meters.budget) Object.assign(meters, { budget, debt: 0 });
-  meters.plannedAt = meters.tasks;
+  Object.assign(meters, { plannedAt: meters.tasks, plannedOn: meters.kept });
   const models = modelsOnOffer(cascade, context);
   if (budget === null || models.length === 0) {
     if (cascade.strategy.ladder.length > 0) cascade.strategy = { ...cascade.strategy, ladder: [] };
     cascade.plan = NO_PLAN;
     return;
   }
-  // The new rungs are costed at the new prices, so what the old ones overran by no longer applies.
-  if (havePricesMoved(parameters, meters, models)) Object.assign(meters, { planSpend: 0, planForecast: 0 });
-  for (const { slot } of cascade.strategy.members.values()) write(meters, slot, 'plannedPrice', 0);
-  for (const { slot, price } of models) write(meters, slot, 'plannedPrice', price);
-  const ladder = buildLadder(
-    cascade,
-    context,
-    context.assess,
-    split(parameters, cascade, models, budget).planCost,
-    context.threshold ?? 0,
-  );
+  for (const own of meters.bySlot) own.plannedPrice = 0;
+  for (const { slot, price } of models) meters.bySlot[slot].plannedPrice = price;
+  const { planCost } = splitOf(cascade, context, models, budget);
+  const ladder = buildLadder(cascade, context, context.assess, planCost, context.threshold ?? 0);
   cascade.strategy = { ...cascade.strategy, ladder };
   choosePlan(cascade, context, budget);
 }
 
-/** Notes the prices and who is on offer. Returns whether a model that matters to the plan has come or gone. */
-function noteModels(
-  parameters: CascadeParameters,
+function noteOffer(
   cascade: Cascade,
-  { candidates, costs }: PaidTask,
+  settings: CascadeSettings,
+  { candidates }: Task,
   unasked: readonly string[],
-): boolean {
-  const { meters, plan } = cascade;
-  const offered = new Set([...candidates.map(({ model }) => model), ...unasked]);
-  // With a budget that leaves nothing for exploring, a new model's price comes from its first trial.
-  const newcomers = plan.exploreRate > 0 ? offered : candidates.map(({ model }) => model);
-  for (const model of newcomers) if (!cascade.strategy.members.has(model)) admit(parameters, cascade, model);
-  let hasChanged = false;
-  for (const [model, { slot }] of cascade.strategy.members) {
-    const absence = offered.has(model) ? 0 : read(meters, slot, 'absence') + 1;
-    if (absence === parameters.goneAfter)
-      hasChanged ||= plan.steps.some(({ models }) => models.includes(model));
-    write(meters, slot, 'absence', absence);
-    fadePrice(parameters, meters, slot);
-  }
-  candidates.forEach(({ model }, index) => {
-    const slot = cascade.strategy.members.get(model)?.slot;
-    if (slot !== undefined && costs[index] !== null) notePrice(parameters, meters, slot, costs[index]);
-  });
-  return hasChanged;
-}
-
-function noteUse(cascade: Cascade, settings: CascadeSettings, selection: FinalSelection): void {
-  const parameters = parametersOf(settings);
-  const { useDecay, steering } = parameters;
-  const { meters, strategy, plan } = cascade;
-  const { candidates, costs, probability, explored } = selection;
-  for (const { slot } of strategy.members.values()) {
-    write(meters, slot, 'calls', read(meters, slot, 'calls') * useDecay);
-    write(meters, slot, 'spend', read(meters, slot, 'spend') * useDecay);
-  }
-  let spend = 0;
-  candidates.forEach(({ model }, index) => {
-    const cost = boundedCost(costs[index] ?? priceOf(cascade, settings, model));
-    spend += cost;
-    const slot = strategy.members.get(model)?.slot;
-    if (slot === undefined) return;
-    write(meters, slot, 'calls', read(meters, slot, 'calls') + 1);
-    write(meters, slot, 'spend', read(meters, slot, 'spend') + cost);
-    if (!probability || !plan.steps[0]?.models.includes(model)) return;
-    if (hasSlipped(parameters, meters, slot, probability[index]) && !isAlarmed(parameters, meters))
-      meters.alarmedAt = meters.kept;
-  });
-  meters.live = meters.live * useDecay + 1;
-  meters.explored *= useDecay;
-  meters.explorationSpend *= useDecay;
-  if (settings.budget === null) return;
-  noteSpend(parameters, meters, settings.budget, spend);
-  if (explored) {
-    meters.explored += 1;
-    meters.explorationSpend += Math.max(0, spend - meters.rungCost);
-  } else {
-    meters.planSpend =
-      meters.planSpend * steering.forecastDecay + Math.min(spend, steering.freakSpend * settings.budget);
-    meters.planForecast = meters.planForecast * steering.forecastDecay + meters.rungCost;
+): void {
+  for (const own of cascade.meters.bySlot) own.absence += 1;
+  for (const model of [...candidates.map((each) => each.model), ...unasked]) {
+    if (!cascade.strategy.members.has(model)) admit(parametersOf(settings), cascade, model);
+    const own = metersOf(cascade, model);
+    if (own) own.absence = 0;
   }
 }
 
-function keepIfWhole(parameters: CascadeParameters, cascade: Cascade, task: Task): number | null {
+function notePrices(cascade: Cascade, settings: CascadeSettings, { candidates, costs }: PaidTask): void {
+  candidates.forEach(({ model }, index) => {
+    const own = metersOf(cascade, model);
+    if (own && costs[index] === null) own.unpriced += 1;
+    else if (own) notePrice(parametersOf(settings), cascade.meters, own, costs[index]!);
+  });
+}
+
+/** Counts calls towards the spend, whether they are a selection's or come after it. Returns what each has added. */
+export function noteCalls(cascade: Cascade, settings: CascadeSettings, calls: PaidTask): number[] {
+  const { meters } = cascade;
+  if (isIdle(cascade, settings, calls)) return calls.costs.map(() => 0);
+  meters.tasks ||= 1;
+  notePrices(cascade, settings, calls);
+  return calls.candidates.map(({ model }, index) => {
+    const counted = calls.counted?.[index];
+    const added = chargeOf(cascade, settings, model, calls.costs[index]) - (counted ?? 0);
+    const own = metersOf(cascade, model);
+    if (own)
+      Object.assign(own, {
+        calls: own.calls + Number(counted === undefined),
+        spend: Math.max(0, own.spend + added),
+      });
+    meters.spend = Math.max(0, meters.spend + added);
+    // A call may have been counted in another unit, so a refund clears debt and gives no credit.
+    if (settings.budget !== null)
+      addDebt(meters, settings.budget, Math.max(added, -Math.max(0, meters.debt)));
+    return added;
+  });
+}
+
+/** The first step sees every task, so a fall in its answers' probability shows long before the sample does. */
+function watchFirstStep(
+  cascade: Cascade,
+  settings: CascadeSettings,
+  { candidates, probability }: FinalSelection,
+): void {
+  const { fall, spans } = parametersOf(settings).slip;
+  candidates.forEach(({ model }, index) => {
+    const [own, chance] = [metersOf(cascade, model), probability[index]];
+    if (!own || chance === null || !cascade.plan.steps[0]?.models.includes(model)) return;
+    own.watched += 1;
+    own.lately += (chance - own.lately) / Math.min(own.watched, spans[0]);
+    own.usually += (chance - own.usually) / Math.min(own.watched, spans[1]);
+    if (own.usually - own.lately <= fall) return;
+    own.watched = 0;
+    exploreAgain(cascade);
+  });
+}
+
+function keepIfWhole(cascade: Cascade, settings: CascadeSettings, task: Task): number | null {
   const { meters, strategy, sample } = cascade;
-  const onOffer = [...strategy.members.values()].filter(
-    ({ slot }) => read(meters, slot, 'absence') < parameters.goneAfter,
-  );
-  if (task.candidates.length < Math.max(2, parameters.exploring.wholeShare * onOffer.length)) return null;
+  if (
+    task.candidates.length <
+    Math.max(2, parametersOf(settings).exploring.wholeShare * namesOnOffer(cascade, settings).length)
+  )
+    return null;
   keepTask(sample, meters.kept, task, strategy.members);
   return meters.kept++;
 }
 
-function planningInterval(cascade: Cascade, settings: CascadeSettings): number {
-  const parameters = parametersOf(settings);
-  const { replanning } = parameters;
-  const { meters, plan, sample } = cascade;
+function isLadderStale(cascade: Cascade, settings: CascadeSettings): boolean {
+  const { growth, priceFactor, mostTasksBetween } = parametersOf(settings).replanning;
+  const { tasks, kept, plannedAt, plannedOn, bySlot } = cascade.meters;
   const models = modelsOnOffer(cascade, settings);
-  const rows = sampleSize(sample);
-  const hasty = replanning.hastyTasksPerRow * rows;
-  if (isAlarmed(parameters, meters) || havePricesMoved(parameters, meters, models)) return hasty;
-  // An alarm that is over, but unconfirmed, may yet be borne out by the next few rows.
-  const sinceAlarm = meters.alarmedAt === null ? Infinity : meters.kept - meters.alarmedAt;
-  const fewest = Math.min(fewestRows(parameters, cascade, models), sinceAlarm);
-  const growing = (replanning.growth * fewest + 1) / plan.exploreRate;
-  return Math.min(replanning.mostTasksBetween, Math.max(hasty, replanning.tasksPerRow * fewest, growing));
+  const prices = new Map(models.map(({ slot, price }) => [slot, price]));
+  const hasMoved = bySlot.some(({ plannedPrice: planned }, slot) => {
+    const price = prices.get(slot) ?? 0;
+    return price > planned * priceFactor || planned > price * priceFactor;
+  });
+  const [rows, size] = [fewestRows(cascade, models), sampleSize(cascade.sample)];
+  const waited = tasks - plannedAt;
+  // A search takes time in proportion to the sample, so a larger one waits for more tasks.
+  const hasGrown = kept - plannedOn > growth * (rows + 10) && waited > (4 * rows + size) / 8;
+  return (hasMoved && waited > size / 32) || hasGrown || waited >= mostTasksBetween;
 }
 
-function advance(cascade: Cascade, context: CascadeContext, isUrgent: boolean): void {
+function advance(cascade: Cascade, context: CascadeContext): void {
   const { meters, strategy } = cascade;
   meters.tasks += 1;
   if (context.budget === null) return;
-  const isUnplanned = strategy.ladder.length === 0 || context.budget !== meters.budget;
-  if (isUrgent || isUnplanned) return replan(cascade, context);
-  if (meters.tasks - meters.steeredAt < parametersOf(context).steering.every) return;
-  if (meters.tasks - meters.plannedAt >= planningInterval(cascade, context)) replan(cascade, context);
+  if (strategy.ladder.length === 0 || context.budget !== meters.budget) return replan(cascade, context);
+  if (meters.tasks % parametersOf(context).steering.every !== 0) return;
+  if (isLadderStale(cascade, context)) replan(cascade, context);
   else choosePlan(cascade, context, context.budget);
 }
 
@@ -176,28 +164,49 @@ function isIdle({ meters }: Cascade, { budget }: CascadeSettings, { costs }: Pai
   return budget === null && meters.tasks === 0 && costs.every((cost) => cost === null);
 }
 
-/** Call once for a live task. Returns its number in the sample, for `noteSampleGrades`, or null if it is not kept. */
+export interface Payment {
+  /** Parallel to the candidates. */
+  readonly charges: readonly number[];
+  /** The task's number in the sample, for `noteSampleGrades`, or null if it is not kept. */
+  readonly number: number | null;
+}
+
+/** Call once for a live task. */
 export function noteFinalSelection(
   cascade: Cascade,
   context: CascadeContext,
   selection: FinalSelection,
-): number | null {
-  if (isIdle(cascade, context, selection)) return null;
-  const parameters = parametersOf(context);
-  const hasChanged = noteModels(parameters, cascade, selection, selection.unasked);
-  noteUse(cascade, context, selection);
-  const number = selection.explored ? keepIfWhole(parameters, cascade, selection) : null;
-  advance(cascade, context, hasChanged);
-  return number;
+): Payment {
+  if (isIdle(cascade, context, selection)) return { charges: selection.costs.map(() => 0), number: null };
+  const { meters } = cascade;
+  noteOffer(cascade, context, selection, selection.unasked);
+  for (const own of meters.bySlot) {
+    own.calls *= USE_DECAY;
+    own.spend *= USE_DECAY;
+  }
+  meters.live = meters.live * USE_DECAY + 1;
+  meters.spend *= USE_DECAY;
+  meters.explorationSpend *= USE_DECAY;
+  if (context.budget !== null) addDebt(meters, context.budget, -context.budget);
+  const charges = noteCalls(cascade, context, selection);
+  if (selection.explored && context.budget !== null)
+    meters.explorationSpend += Math.max(
+      0,
+      charges.reduce((sum, each) => sum + each, -meters.rungCost),
+    );
+  watchFirstStep(cascade, context, selection);
+  const number = selection.explored ? keepIfWhole(cascade, context, selection) : null;
+  advance(cascade, context);
+  return { charges, number };
 }
 
-/** Call once for an imported task, with all its predictions. Nothing is spent. Returns as `noteFinalSelection` does. */
+/** Call once for an imported task, with all its predictions. Nothing is spent. Returns its number in the sample. */
 export function noteImportedTask(cascade: Cascade, context: CascadeContext, task: PaidTask): number | null {
   if (isIdle(cascade, context, task)) return null;
-  const parameters = parametersOf(context);
-  noteModels(parameters, cascade, task, []);
-  const number = keepIfWhole(parameters, cascade, task);
-  advance(cascade, context, false);
+  noteOffer(cascade, context, task, []);
+  notePrices(cascade, context, task);
+  const number = keepIfWhole(cascade, context, task);
+  advance(cascade, context);
   return number;
 }
 
@@ -220,6 +229,6 @@ export function exploreAgain({ meters }: Cascade): void {
 /** For a model that is retired or reset. If it is offered again, it starts as a new one. */
 export function forgetInCascade(cascade: Cascade, context: CascadeContext, model: string): void {
   if (!cascade.strategy.members.has(model)) return;
-  dropMember(cascade, model);
+  setMember(cascade, model, undefined);
   replan(cascade, context);
 }

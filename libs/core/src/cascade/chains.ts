@@ -6,12 +6,15 @@ import { errorAt, LEVELS, type Votes, votesOf } from './votes';
 /** The columns that each step asks, ascending. */
 export type Chain = readonly (readonly number[])[];
 
+/** A step is taken while the vote's level is from the first up to, but not including, the second. */
+export type Cut = readonly [from: number, until: number];
+const ALWAYS: Cut = [1, LEVELS];
+
 export interface Trial {
   readonly chain: Chain;
-  /** A step is taken while the vote's level is below its cut. */
-  readonly cuts: readonly number[];
+  readonly cuts: readonly Cut[];
   readonly cost: number;
-  /** The mean worth less λ times cost, less a margin for the doubt about a model with few rows. */
+  /** The mean worth less λ times cost. */
   readonly score: number;
 }
 
@@ -29,6 +32,7 @@ export class Trials {
   private readonly gains = new Float64Array(LEVELS);
   private readonly costs = new Float64Array(LEVELS);
   private readonly counts = new Float64Array(LEVELS);
+  private readonly goesOnAt = new Uint8Array(LEVELS);
 
   constructor(
     readonly parameters: CascadeParameters,
@@ -36,9 +40,16 @@ export class Trials {
     private readonly threshold: number,
   ) {
     const { rows, columns } = table;
-    this.fixable = Float64Array.from({ length: LEVELS }, (_, level) =>
-      Math.exp(parameters.search.smoothingPower * Math.log(errorAt(level))),
-    );
+    const { smoothingPower, rescuePower } = parameters.search;
+    this.fixable = Float64Array.from({ length: LEVELS }, (_, level) => {
+      const error = errorAt(level);
+      // Below the threshold, the further a task is from it, the less likely is a rescue.
+      const [share, power] =
+        1 - error < threshold
+          ? [(1 - error) / threshold, rescuePower]
+          : [error / (1 - threshold), smoothingPower];
+      return Math.exp(power * Math.log(share));
+    });
     this.worth = new Float64Array(rows);
     this.cost = new Float64Array(rows);
     this.baseline = new Float64Array(rows);
@@ -63,7 +74,7 @@ export class Trials {
    * Chooses a step's cut, given in `worth` and `cost` what going on from it brings each row, and leaves in them what
    * the better of stopping and going on does.
    */
-  private decideStep({ level, worth: stopping }: Votes, from: number, price: number, lambda: number): number {
+  private decideStep({ level, worth: stopping }: Votes, from: number, price: number, lambda: number): Cut {
     const { worth, cost, gains, costs, counts, fixable } = this;
     const { smoothingRows } = this.parameters.search;
     const { rows } = this.table;
@@ -80,28 +91,28 @@ export class Trials {
       gain += gains[at];
       errors += counts[at] * fixable[at];
     }
+    const mayGiveUp = this.threshold > 0;
     const smoothing = smoothingRows / (smoothingRows + rows - from);
-    let cut = 1;
-    let going = counts[0];
+    // The run of levels that gains most. With no threshold it starts at the lowest, since any answer is used.
+    let [low, high] = [1, 1];
     gains[0] = 0;
-    for (let at = 1, sum = 0, best = 0, seen = going; at < LEVELS; at++) {
+    for (let at = 1, start = 1, sum = 0, best = 0; at < LEVELS; at++) {
       if (counts[at] === 0) continue;
+      if (mayGiveUp && sum < 0) [start, sum] = [at, 0];
       const shift = smoothing * ((gain / errors) * counts[at] * fixable[at] - gains[at]);
       sum += gains[at] + shift - lambda * (costs[at] + counts[at] * price);
-      seen += counts[at];
       gains[at] = shift / counts[at];
-      if (sum <= best) continue;
-      best = sum;
-      cut = at + 1;
-      going = seen;
+      if (sum > best) [best, low, high] = [sum, start, at + 1];
     }
+    const { goesOnAt } = this;
+    goesOnAt.fill(0).fill(1, low, high)[0] = 1;
     for (let row = from; row < rows; row++) {
       // It multiplies by 1 or 0, since a branch that cannot be predicted takes several times as long.
-      const goesOn = (level[row] - cut) >>> 31;
+      const goesOn = goesOnAt[level[row]];
       worth[row] = goesOn * (worth[row] + gains[level[row]]) + (1 - goesOn) * stopping[row];
       cost[row] = goesOn * (cost[row] + price);
     }
-    return going === rows - from ? LEVELS : cut;
+    return [low, high > low && counts.subarray(high).every((count) => count === 0) ? LEVELS : high];
   }
 
   /** `lambda` is the accuracy that a unit of cost has to buy. */
@@ -123,7 +134,7 @@ export class Trials {
       votes.push(this.votesOf(asked));
     }
     const count = rows - from;
-    const cuts = chain.map(() => LEVELS);
+    const cuts = chain.map(() => ALWAYS);
     worth.set(votes[chain.length - 1].worth);
     cost.fill(0);
     for (let step = chain.length - 1; step > 0; step--)
@@ -137,8 +148,7 @@ export class Trials {
     this.work += (count + 200) * chain.length;
     const meanWorth = worthSum / count - baseline[from] + baseline[0];
     const meanCost = prices[0] + costSum / count;
-    const doubt = this.parameters.search.doubt * Math.sqrt(1 / count - 1 / rows);
-    return { chain, cuts, cost: meanCost, score: meanWorth - lambda * meanCost - doubt };
+    return { chain, cuts, cost: meanCost, score: meanWorth - lambda * meanCost };
   }
 
   /** The share of tasks that a trial gets right, whether or not they are accepted. */
@@ -147,8 +157,10 @@ export class Trials {
     const votes = chain.map((_, step) => this.votesOf(chain.slice(0, step + 1).flat()));
     const from = Math.max(...chain.flat().map((index) => columns[index].from));
     let sum = 0;
+    const stops = (level: number, cut: Cut | undefined): boolean =>
+      !cut || (level > 0 && (level < cut[0] || level >= cut[1]));
     for (let row = from; row < rows; row++)
-      sum += votes.find(({ level }, step) => level[row] >= (cuts[step + 1] ?? 0))!.chance[row];
+      sum += votes.find(({ level }, step) => stops(level[row], cuts[step + 1]))!.chance[row];
     return sum / (rows - from);
   }
 }

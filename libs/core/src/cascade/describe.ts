@@ -1,6 +1,6 @@
 // The cascade as a pool's look-up shows it.
-import { modelsOnOffer, priceOf, read } from './models';
 import type { CascadeSettings, Step } from './next';
+import { modelsOnOffer, priceOf } from './prices';
 import type { Cascade } from './state';
 
 export interface ModelUse {
@@ -35,8 +35,9 @@ export interface CascadeSummary {
 
 function inWords(steps: readonly Step[]): string {
   return steps
-    .map(({ models, below }, at) => {
+    .map(({ models, below, above }, at) => {
       const ask = `ask ${models.join(' and ')}`;
+      if (above) return below === 1 ? `above ${above} ${ask}` : `from ${above} to ${below} ${ask}`;
       return at === 0 ? ask : below === 1 ? `then ${ask}` : `below ${below} ${ask}`;
     })
     .join('; ');
@@ -45,14 +46,10 @@ function inWords(steps: readonly Step[]): string {
 const shareOf = (part: number, whole: number): number => (whole > 0 ? Math.min(1, part / whole) : 0);
 
 /** Needs no sample. */
-export function describeCascade(pieces: Omit<Cascade, 'sample'>, settings: CascadeSettings): CascadeSummary {
-  const cascade = { ...pieces, sample: new Map() };
+export function describeCascade(cascade: Omit<Cascade, 'sample'>, settings: CascadeSettings): CascadeSummary {
   const { meters, plan, strategy } = cascade;
   const { budget } = settings;
-  const spend = [...strategy.members.values()].reduce(
-    (sum, { slot }) => sum + read(meters, slot, 'spend'),
-    0,
-  );
+  const { spend, bySlot } = meters;
   const asksAll = budget === null || plan.exploreRate === 1;
   const unreached = plan.steps.findIndex(({ below }) => below === 0);
   const steps = asksAll ? [] : plan.steps.slice(0, unreached < 0 ? undefined : unreached);
@@ -72,8 +69,8 @@ export function describeCascade(pieces: Omit<Cascade, 'sample'>, settings: Casca
       .map(([model, { slot }]) => ({
         model,
         cost: priceOf(cascade, settings, model),
-        shareOfTasks: shareOf(read(meters, slot, 'calls'), meters.live),
-        shareOfSpend: shareOf(read(meters, slot, 'spend'), spend),
+        shareOfTasks: shareOf(bySlot[slot].calls, meters.live),
+        shareOfSpend: shareOf(bySlot[slot].spend, spend),
       }))
       .sort((a, b) => b.shareOfSpend - a.shareOfSpend),
     note:

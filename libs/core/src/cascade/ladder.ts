@@ -1,34 +1,28 @@
 // Builds the ladder: the best plans that the sample shows, from the cheapest model alone to well above the budget.
 import { type Chain, type Trial, Trials } from './chains';
-import { findChange } from './changes';
-import { modelsOnOffer, type PricedModel } from './models';
+import { setMember } from './members';
 import { type CascadeSettings, certaintyOf, type Step } from './next';
 import { parametersOf } from './parameters';
+import { modelsOnOffer, type PricedModel } from './prices';
 import { keptTasks } from './sample';
 import { searchChains } from './search';
 import type { Cascade, Rung } from './state';
-import { type Assess, type Table, tabulate } from './table';
+import { type Assess, rowOfChange, type Table, tabulate } from './table';
 import { LEVELS } from './votes';
 
 /** The table, less the tasks from before a model changed. */
 function currentTable(cascade: Cascade, settings: CascadeSettings, assess: Assess): Table {
   const parameters = parametersOf(settings);
-  const { meters, plan, strategy } = cascade;
   const kept = keptTasks(cascade.sample);
-  const first = meters.kept - kept.length;
+  const first = cascade.meters.kept - kept.length;
   const table = tabulate(parameters, kept, first, modelsOnOffer(cascade, settings), assess);
-  const alarmRow = meters.alarmedAt === null ? null : meters.alarmedAt - first;
-  const change = findChange(parameters, table, alarmRow, plan.steps[0]?.models ?? []);
-  if (!change) return table;
-  const { model, slot } = change.column;
-  const members = new Map(strategy.members).set(model, { slot, since: first + change.row });
-  cascade.strategy = { ...strategy, members };
-  meters.alarmedAt = null;
-  const from = change.row;
-  return {
-    ...table,
-    columns: table.columns.map((each) => (each.model === model ? { ...each, from } : each)),
-  };
+  const columns = table.columns.map((column) => {
+    const from = rowOfChange(parameters, table, column);
+    if (from === undefined) return column;
+    setMember(cascade, column.model, { slot: column.slot, since: first + from });
+    return { ...column, from };
+  });
+  return { ...table, columns };
 }
 
 /** Returns the threshold that lets as many tasks go on, after asking some columns, as a cut in their vote does. */
@@ -107,10 +101,10 @@ export function buildLadder(
   });
   const thresholdOf = thresholdFinder(trials, assess);
   const stepsOf = ({ chain, cuts }: Trial): Step[] =>
-    chain.map((step, at) => ({
-      models: step.map((index) => columns[index].model),
-      below: thresholdOf(chain.slice(0, at).flat(), cuts[at]),
-    }));
+    chain.map((step, at) => {
+      const [above, below] = cuts[at].map((cut) => thresholdOf(chain.slice(0, at).flat(), cut));
+      return { models: step.map((index) => columns[index].model), below, ...(above > 0 && { above }) };
+    });
   const ladder = found.map((trial) => ({
     steps: stepsOf(trial),
     cost: trial.cost,

@@ -4,19 +4,24 @@ const PLAN: Plan = {
   steps: [
     { models: ['a'], below: 1 },
     { models: ['b', 'c'], below: 0.85 },
-    { models: ['d'], below: 0.6 },
+    { models: ['d'], below: 0.6, above: 0.05 },
   ],
   reserves: ['e', 'f', 'g'],
   exploreRate: 0,
+  trials: [],
+  barred: [],
 };
 const ALL = [...'abcdefg'];
 const SETTINGS = { budget: 1, maxRounds: 4 };
 
 function next(asked: string, probability: number, available = ALL, settings = SETTINGS): string {
   const candidates = [...asked].map((model) => ({ model }));
-  const chances = candidates.map(() => probability);
-  const assessment = asked ? { calibrated: chances, probability: chances, selected: 0 } : undefined;
-  return nextStep(PLAN, settings, { taskId: 't', candidates, assessment, available }).next.join('');
+  return nextStep(PLAN, settings, {
+    taskId: 't',
+    candidates,
+    certainty: () => probability,
+    available,
+  }).next.join('');
 }
 
 it.each([
@@ -25,6 +30,7 @@ it.each([
   ['a', 0.84, 'bc'],
   ['abc', 0.7, ''],
   ['abc', 0.5, 'd'],
+  ['abc', 0.04, ''],
   ['abcd', 0.1, ''],
 ])('after "%s" at %f, asks "%s"', (asked, probability, expected) => {
   expect(next(asked, probability)).toBe(expected);
@@ -70,4 +76,14 @@ it('asks every model with no budget, and the cheapest listed one with no plan an
   expect(nextStep(PLAN, { budget: null, maxRounds: 4 }, task).next).toEqual(ALL);
   const models = new Map(Object.entries({ c: { cost: 2 }, d: { cost: 1 } }));
   expect(nextStep(NO_PLAN, { ...SETTINGS, models }, task).next).toEqual(['d']);
+});
+
+it('holds the budget by the listed prices while there is no plan', () => {
+  const prices = { a: 0.1, b: 0.4, c: 12 };
+  const models = new Map(Object.entries(prices).map(([model, cost]) => [model, { cost }]));
+  const asked = Array.from({ length: 4000 }, (_, id) =>
+    nextStep(NO_PLAN, { ...SETTINGS, models }, { taskId: `${id}`, candidates: [], available: ALL }),
+  ).flatMap(({ next }) => next);
+  expect(new Set(asked)).toEqual(new Set('abc'));
+  expect(asked.reduce((sum, model) => sum + prices[model], 0) / 4000).toBeLessThan(1.05);
 });

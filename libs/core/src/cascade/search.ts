@@ -2,14 +2,18 @@
 // chain so far spends that much, then a local search for a better chain at that price.
 import { type Chain, neighbours, type Trial, type Trials } from './chains';
 
+/** The log of λ times the mean cost is sought between these, by halving so many times. */
+const LOG_RANGE = [-9, 2];
+const BISECTIONS = 7;
+const MOST_TURNS = 6;
+
 function bestOf(trials: Trials, chains: Iterable<Chain>, lambda: number): Trial {
   return [...chains].map((chain) => trials.run(chain, lambda)).reduce((a, b) => (b.score > a.score ? b : a));
 }
 
 function priceFor(trials: Trials, chains: readonly Chain[], cost: number): number {
-  const { logRange, bisections } = trials.parameters.search;
-  let [low, high] = logRange;
-  for (let round = 0; round < bisections; round++) {
+  let [low, high] = LOG_RANGE;
+  for (let round = 0; round < BISECTIONS; round++) {
     const middle = (low + high) / 2;
     if (bestOf(trials, chains, Math.exp(middle) / cost).cost > cost) low = middle;
     else high = middle;
@@ -39,10 +43,10 @@ export interface Scope {
 
 /** Trials at rising cost. `known` are chains to start from, such as the last search's. */
 export function searchChains(trials: Trials, known: readonly Chain[], scope: Scope): Trial[] {
-  const { mostTurns, mostWork, rungs } = trials.parameters.search;
+  const { mostWork, rungs } = trials.parameters.search;
   const chains = [...known, ...scope.columns.map((column) => [[column]])];
   let lambda = priceFor(trials, chains, scope.cost);
-  for (let turn = 0; turn < mostTurns && trials.work < mostWork; turn++) {
+  for (let turn = 0; turn < MOST_TURNS && trials.work < mostWork; turn++) {
     const start = bestOf(trials, chains, lambda);
     const best = improve(trials, start, lambda, scope);
     if (best === start) break;

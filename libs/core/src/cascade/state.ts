@@ -23,32 +23,50 @@ export interface Strategy {
   readonly ladder: readonly Rung[];
 }
 
+export interface ModelMeters {
+  /** The mean of its stated costs, the decayed number of them, and `tasks` at the latest. */
+  price: number;
+  priceWeight: number;
+  pricedAt: number;
+  /** How many costs in a row were far above its price, or, below 0, far under it. */
+  outliers: number;
+  /** How many of its calls in a row came with no cost. */
+  unpriced: number;
+  /** Its price when the ladder was built. 0 if it was not on offer, so that its return counts as a new price. */
+  plannedPrice: number;
+  /** For how many tasks in a row it has not been offered. */
+  absence: number;
+  /** While it is in the first step: a fast and a slow mean of its answers' probability, and how many they span. */
+  lately: number;
+  usually: number;
+  watched: number;
+  /** Decayed sums over live tasks. */
+  calls: number;
+  spend: number;
+}
+
 export interface Meters {
   /** Tasks seen, imported ones included. */
   tasks: number;
   /** Tasks ever put in the sample. */
   kept: number;
-  /** The values of `tasks` when the ladder was last built, and when the plan was last taken from it. */
+  /** The values of `tasks` and `kept` when the ladder was last built. */
   plannedAt: number;
-  steeredAt: number;
+  plannedOn: number;
+  /** The value of `kept` when a model was last seen to change. Exploring goes on from there as for a new model. */
+  alarmedAt: number;
   /** The budget that `debt` was run up under. */
   budget: number | null;
   /** Spending beyond the budget. Below 0 it is a credit. */
   debt: number;
-  /** Decayed sums over live tasks: their number, those explored, and what exploring cost beyond the plan. */
+  /** Decayed sums over live tasks: their number, their cost, and what exploring cost beyond the plan. */
   live: number;
-  explored: number;
+  spend: number;
   explorationSpend: number;
-  /** Decayed sums over tasks that followed the plan: what they cost, and what their rung said that they would. */
-  planSpend: number;
-  planForecast: number;
   /** The cost and accuracy of the rung in force. */
   rungCost: number;
   rungAccuracy: number | null;
-  /** The value of `kept` when a model of the first step was last seen to slip, or null. */
-  alarmedAt: number | null;
-  /** For each slot, the numbers that `METER` names. */
-  byModel: Float32Array;
+  bySlot: ModelMeters[];
 }
 
 export interface Cascade {
@@ -68,18 +86,16 @@ export function initialCascade(): Cascade {
       tasks: 0,
       kept: 0,
       plannedAt: 0,
-      steeredAt: 0,
+      plannedOn: 0,
+      alarmedAt: 0,
       budget: null,
       debt: 0,
       live: 0,
-      explored: 0,
+      spend: 0,
       explorationSpend: 0,
-      planSpend: 0,
-      planForecast: 0,
       rungCost: 0,
       rungAccuracy: null,
-      alarmedAt: null,
-      byModel: new Float32Array(0),
+      bySlot: [],
     },
     plan: NO_PLAN,
     strategy: { members: new Map(), ladder: [] },

@@ -1,141 +1,71 @@
-// Holds the budget: shares it between exploring and the plan, and takes the rung that the plan's part can pay for.
-import { modelsOnOffer, type PricedModel } from './models';
-import { type CascadeSettings, NO_PLAN, type Plan } from './next';
-import { type CascadeParameters, parametersOf } from './parameters';
+// Holds the budget: takes from the ladder the rung that the pool can pay for, given what it has spent so far.
+import { type Split, split } from './allowance';
+import { type CascadeSettings, NO_PLAN } from './next';
+import { parametersOf } from './parameters';
+import { modelsOnOffer, namesOnOffer, needsTrial, type PricedModel } from './prices';
 import { sampleSize } from './sample';
-import type { Cascade, Meters, Rung } from './state';
+import type { Cascade, Meters } from './state';
 
-/** Its multiples, modulo 1, are spread as evenly as can be. */
-const GOLDEN_RATIO = 1.618033988749895;
+/** In budgets. They bound what a quiet spell can save up, and what one absurd cost can run up. */
+const MOST_CREDIT = 100;
+const MOST_DEBT = 1000;
+const MOST_RESERVE = 30;
 
-export function noteSpend(
-  { steering }: CascadeParameters,
-  meters: Meters,
-  budget: number,
-  spend: number,
-): void {
-  meters.debt = Math.max(
-    -steering.mostCredit * budget,
-    Math.min(steering.mostDebt * budget, meters.debt + spend - budget),
-  );
-}
-
-export function isAlarmed({ exploring }: CascadeParameters, { alarmedAt, kept }: Meters): boolean {
-  return alarmedAt !== null && kept - alarmedAt < exploring.alarmRows;
+export function addDebt(meters: Meters, budget: number, amount: number): void {
+  meters.debt = Math.max(-MOST_CREDIT * budget, Math.min(MOST_DEBT * budget, meters.debt + amount));
 }
 
 /** How many of the sample's tasks speak for the model of which it says least. */
-export function fewestRows(
-  parameters: CascadeParameters,
-  { meters, sample }: Cascade,
-  models: readonly PricedModel[],
-): number {
-  const newest = Math.max(
-    ...models.map(({ since }) => since),
-    isAlarmed(parameters, meters) ? meters.alarmedAt! : 0,
+export function fewestRows({ meters, sample }: Cascade, models: readonly PricedModel[]): number {
+  return Math.min(
+    sampleSize(sample),
+    meters.kept - Math.max(meters.alarmedAt, ...models.map(({ since }) => since)),
   );
-  return Math.min(sampleSize(sample), meters.kept - newest);
 }
 
-function exploringShare(
-  parameters: CascadeParameters,
+export function splitOf(
   cascade: Cascade,
-  models: readonly PricedModel[],
-): number {
-  const { exploring } = parameters;
-  return Math.max(
-    exploring.leastShare,
-    (exploring.firstShare * exploring.halvingRows) / (exploring.halvingRows + sampleSize(cascade.sample)),
-    (exploring.newcomerShare * exploring.newcomerHalvingRows) /
-      (exploring.newcomerHalvingRows + fewestRows(parameters, cascade, models)),
-  );
-}
-
-/** The credit to aim at, so that a chance run of explored tasks does not break the budget. */
-function reserveOf({ steering }: CascadeParameters, models: readonly PricedModel[], budget: number): number {
-  const all = models.reduce((sum, { price }) => sum + price, 0);
-  return Math.max(
-    0,
-    Math.min(
-      steering.reserveExplorations * (all - budget),
-      steering.mostReserve * (budget - models[0].price),
-    ),
-  );
-}
-
-interface Split {
-  readonly exploreRate: number;
-  /** What each of the other tasks may cost. */
-  readonly planCost: number;
-}
-
-/** Of a mean cost, `allowed`. Exploring gets its share of what the cheapest model leaves. */
-export function split(
-  parameters: CascadeParameters,
-  cascade: Cascade,
+  settings: CascadeSettings,
   models: readonly PricedModel[],
   allowed: number,
 ): Split {
-  const all = models.reduce((sum, { price }) => sum + price, 0);
-  const cheapest = models[0].price;
-  if (allowed >= all) return { exploreRate: 1, planCost: all };
-  if (allowed <= cheapest) return { exploreRate: 0, planCost: allowed };
-  const planCost = allowed - exploringShare(parameters, cascade, models) * (allowed - cheapest);
-  return { exploreRate: (allowed - planCost) / (all - planCost), planCost };
-}
-
-function isSame(a: Plan, b: Plan): boolean {
-  return (
-    JSON.stringify([a.steps, a.reserves, a.exploreRate]) ===
-    JSON.stringify([b.steps, b.reserves, b.exploreRate])
-  );
-}
-
-/** The nearest rung. Where that is far off, the two on either side take turns, so that their mean cost is right. */
-function rungFor(
-  { steering }: CascadeParameters,
-  ladder: readonly Rung[],
-  cost: number,
-  tasks: number,
-): Rung {
-  const above = ladder.findIndex((rung) => rung.cost > cost);
-  if (above <= 0) return ladder.at(above)!;
-  const [low, high] = [ladder[above - 1], ladder[above]];
-  const share = (cost - low.cost) / (high.cost - low.cost);
-  const isNear = Math.min(cost - low.cost, high.cost - cost) < steering.near * cost;
-  return share > (isNear ? 0.5 : ((tasks / steering.every) * GOLDEN_RATIO) % 1) ? high : low;
+  const prices = models.map(({ price }) => price);
+  // Once there is a plan, a model that is new or has changed needs fewer rows than an empty sample does.
+  const rows = Math.min(sampleSize(cascade.sample), 3 * fewestRows(cascade, models) + 20);
+  return split(parametersOf(settings), prices, rows, allowed);
 }
 
 export function choosePlan(cascade: Cascade, settings: CascadeSettings, budget: number): void {
-  const parameters = parametersOf(settings);
-  const { steering } = parameters;
-  const { meters, strategy } = cascade;
-  meters.steeredAt = meters.tasks;
+  const { steering } = parametersOf(settings);
+  const { meters } = cascade;
+  const { ladder } = cascade.strategy;
   const models = modelsOnOffer(cascade, settings);
-  if (models.length === 0 || strategy.ladder.length === 0) return void (cascade.plan = NO_PLAN);
+  if (models.length === 0 || ladder.length === 0) return void (cascade.plan = NO_PLAN);
 
-  const allowed = budget - (meters.debt + reserveOf(parameters, models, budget)) / steering.repaymentTasks;
-  const { exploreRate, planCost } = split(
-    parameters,
-    cascade,
-    models,
-    budget < models[0].price ? budget : allowed,
-  );
-  const prior = steering.forecastPrior * budget + Number.MIN_VALUE;
-  const overrun = (meters.planSpend + prior) / (meters.planForecast + prior);
-  const rung = rungFor(parameters, strategy.ladder, planCost / overrun, meters.tasks);
-  // What the dearest rung leaves unspent explores too, since asking every model is the most accurate plan.
   const all = models.reduce((sum, { price }) => sum + price, 0);
-  const cost = rung.cost * overrun;
-  const spare = rung === strategy.ladder.at(-1) && cost < planCost ? (allowed - cost) / (all - cost) : 0;
+  const reserve = Math.max(
+    0,
+    Math.min(steering.reserveExplorations * (all - budget), MOST_RESERVE * (budget - models[0].price)),
+  );
+  const owed = meters.debt + reserve;
+  const allowed = budget < models[0].price ? budget : budget - owed / steering.repaymentTasks;
+  const { exploreRate, planCost } = splitOf(cascade, settings, models, allowed);
+  // The rungs on either side take turns: the cheaper while anything is owed.
+  const above = ladder.findIndex(({ cost }) => cost > planCost);
+  const rung = ladder.at(above <= 0 || owed < 0 ? above : above - 1)!;
+  // What the dearest rung leaves unspent explores too, since asking every model is the most accurate plan.
+  const spare = above < 0 && rung.cost < all ? (allowed - rung.cost) / (all - rung.cost) : 0;
 
-  const planned = rung.steps.flatMap((step) => step.models);
+  const usable = models.map(({ model }) => model);
+  const offered = namesOnOffer(cascade, settings);
   const plan = {
     steps: rung.steps,
-    reserves: models.map(({ model }) => model).filter((model) => !planned.includes(model)),
+    reserves: usable.filter((model) => !rung.steps.some((step) => step.models.includes(model))),
     exploreRate: Number(Math.min(1, Math.max(exploreRate, spare)).toPrecision(2)),
+    trials: offered.filter((model) => needsTrial(cascade, settings, model)),
+    barred: offered.filter((model) => !usable.includes(model)),
   };
   meters.rungCost = rung.cost;
   meters.rungAccuracy = rung.accuracy;
-  if (!isSame(plan, cascade.plan)) cascade.plan = plan;
+  if (JSON.stringify(plan) !== JSON.stringify(cascade.plan)) cascade.plan = plan;
 }

@@ -1,6 +1,6 @@
 // The sample as a table of tasks by models, with what each answer is worth and how much its vote weighs.
 import type { Assessment, Task } from '../methods/method';
-import type { PricedModel } from './models';
+import type { PricedModel } from './prices';
 import type { CascadeParameters } from './parameters';
 import { candidateOf, type KeptTask } from './sample';
 
@@ -29,23 +29,6 @@ export interface Table {
 
 const EDGE = 1e-4;
 
-/** A model that is asked only on hard tasks looks worse to the method than it is on all tasks, as the sample has them. */
-function levelOdds({ answers, worth, odds }: Column, shiftPrior: number): void {
-  let factor = 1;
-  for (let round = 0; round < 2; round++) {
-    let excess = 0;
-    let variance = shiftPrior;
-    for (let row = 0; row < odds.length; row++) {
-      if (answers[row] === ABSENT) continue;
-      const chance = 1 - 1 / (1 + factor * odds[row]);
-      excess += worth[row] - chance;
-      variance += chance * (1 - chance);
-    }
-    factor *= Math.exp(Math.max(-1, Math.min(1, excess / variance)));
-  }
-  for (let row = 0; row < odds.length; row++) odds[row] *= factor;
-}
-
 /** `first` is the number of the first of `kept`. */
 export function tabulate(
   parameters: CascadeParameters,
@@ -54,7 +37,7 @@ export function tabulate(
   models: readonly PricedModel[],
   assess: Assess,
 ): Table {
-  const { gradeWeight, calibratedRows, shiftPrior } = parameters.worth;
+  const { gradeWeight } = parameters;
   const rows = kept.length;
   const columns = models.map(({ model, slot, since, price }): Column => ({
     model,
@@ -76,15 +59,48 @@ export function tabulate(
     if (entries.length === 0) return task;
     const { calibrated, probability } = assess(task);
     entries.forEach((entry, i) => {
-      const { from, answers, worth, odds } = bySlot.get(entry.slot)!;
+      const { answers, worth, odds } = bySlot.get(entry.slot)!;
       const chance = (probability ?? calibrated)[i];
       answers[row] = entry.answer ?? all.indexOf(entry);
-      const seen = entry.grade === null ? chance : chance + gradeWeight * (Number(entry.grade) - chance);
-      worth[row] = seen + (calibratedRows * (calibrated[i] - seen)) / (calibratedRows + rows - from);
+      worth[row] = entry.grade === null ? chance : chance + gradeWeight * (Number(entry.grade) - chance);
       odds[row] = (calibrated[i] + EDGE) / (1 - calibrated[i] + EDGE);
     });
     return task;
   });
-  for (const column of columns) levelOdds(column, shiftPrior);
   return { rows, columns, tasks };
+}
+
+const FEWEST_BEFORE_CHANGE = 15;
+const FEWEST_AFTER_CHANGE = 3;
+
+/** The row from which a model has done clearly better or worse against the others than it did before, if there is one. */
+export function rowOfChange(
+  { changeEvidence }: CascadeParameters,
+  { rows, columns }: Table,
+  column: Column,
+): number | undefined {
+  const leads: { row: number; lead: number }[] = [];
+  for (let row = column.from; row < rows; row++) {
+    let [sum, count] = [0, 0];
+    for (const other of columns) {
+      if (other === column || other.answers[row] === ABSENT) continue;
+      sum += other.worth[row];
+      count += 1;
+    }
+    if (count > 0 && column.answers[row] !== ABSENT)
+      leads.push({ row, lead: column.worth[row] - sum / count });
+  }
+  const total = leads.reduce((sum, { lead }) => sum + lead, 0);
+  const variance =
+    leads.reduce((sum, { lead }) => sum + lead * (lead - total / leads.length), 0) / leads.length;
+  let [change, clearest]: [number | undefined, number] = [undefined, changeEvidence];
+  for (let before = 1, sum = 0; before <= leads.length - FEWEST_AFTER_CHANGE; before++) {
+    sum += leads[before - 1].lead;
+    const after = leads.length - before;
+    const evidence =
+      Math.abs(sum / before - (total - sum) / after) / Math.sqrt(variance * (1 / before + 1 / after));
+    if (before >= FEWEST_BEFORE_CHANGE && evidence > clearest)
+      [change, clearest] = [leads[before].row, evidence];
+  }
+  return change;
 }

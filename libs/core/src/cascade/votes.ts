@@ -24,7 +24,7 @@ export function errorAt(level: number): number {
 
 /**
  * Under a threshold, an abstention is worth as much as an answer that only just reaches it. So money goes to the tasks
- * that it can settle. A threshold of 1 is a gate that is shut for now, and says nothing of what will be needed.
+ * that it can settle.
  */
 function worthUnder(
   threshold: number,
@@ -54,11 +54,12 @@ export function votesOf(
   members: readonly number[],
   threshold: number,
 ): Votes {
-  const { wrongAnswers, leastWeight, abstainedWeight } = parameters.votes;
+  const { wrongAnswers, abstainedWeight } = parameters.votes;
   const level = new Uint8Array(rows);
   const chance = new Float64Array(rows);
   const voters = members.map((member) => columns[member]);
-  const floor = voters.length > 1 ? leastWeight : 0;
+  // Even a poor model does not count against the answer that it gives.
+  const floor = voters.length > 1 ? 1.05 : 0;
   // Models err together, so n votes are worth about √n independent ones.
   const tempering = 1 / Math.sqrt(voters.length);
   const weights = new Float64Array(1 + 0xff);

@@ -92,7 +92,12 @@ function askedIn({ candidates }: Task, steps: readonly Step[], count: number): A
   const first = steps.slice(0, count);
   return {
     candidates: candidates.filter(({ model }) => first.some(({ models }) => models.includes(model))),
-    conditions: first.map(({ models, below }) => `${models.length}<${Math.round(20 * below)}`).join(),
+    conditions: first
+      .map(
+        ({ models, below, above = 0 }) =>
+          `${Math.round(20 * above)}<${models.length}<${Math.round(20 * below)}`,
+      )
+      .join(),
   };
 }
 

@@ -74,14 +74,15 @@ export function leadOf(gate: Gate, targets: Targets): Lead {
   return leads.sort((a, b) => rank(a) - rank(b)).at(0) ?? { guard: undefined };
 }
 
-/** One threshold for a plan that serves every workload: the mean of the open ones, by their traffic. */
-export function typicalThreshold(gate: Gate, targets: Targets): number {
-  if (targets.errorTargetScope === 'pool' || targets.maxErrorRate === null) return gate.shared.threshold;
-  let [sum, weight] = [0, 0];
-  for (const { guard, use } of gate.workloads.values()) {
-    if (!guard || guard.threshold === SHUT) continue;
-    sum += use.count * guard.threshold;
-    weight += use.count;
-  }
-  return weight > 0 ? sum / weight : SHUT;
+/** The answers at a threshold are usually wrong about this many times as often as all that are accepted. */
+const MARGINAL_ERRORS = 2.2;
+
+/**
+ * The threshold that a plan aims at. A gate that is short of evidence asks for more than it soon will, and a plan that
+ * followed it would leave it shorter still.
+ */
+export function plannedThreshold({ shared }: Gate, targets: Targets): number {
+  if (targets.maxErrorRate === null) return 0;
+  const usual = Math.max(EVEN_ODDS, 1 - MARGINAL_ERRORS * targets.maxErrorRate);
+  return sharedTargetOf(targets) === null ? usual : Math.min(usual, shared.threshold);
 }

@@ -4,12 +4,12 @@ import {
   exploreAgain,
   type FinalSelection,
   forgetInCascade,
+  noteCalls,
   noteFinalSelection,
   noteImportedTask,
   noteSampleGrades,
   replan,
 } from '../cascade/cascade';
-import { noteFurtherCalls } from '../cascade/further-calls';
 import type { Cascade } from '../cascade/state';
 import { thresholdFor } from '../decide';
 import {
@@ -31,7 +31,7 @@ import {
   weightOfError,
 } from '../gate/gate';
 import type { Doubt } from '../gate/guard';
-import { thresholdIn, typicalThreshold } from '../gate/reading';
+import { thresholdIn, plannedThreshold } from '../gate/reading';
 import { ORDINARY } from '../gate/review';
 import type { PoolSettings } from '../schema';
 import type { Graded, Paid, PoolFact, Reviewed, Served, Settled, Unreviewed } from './facts';
@@ -58,6 +58,8 @@ export interface Effect {
   readonly gate?: boolean;
   readonly cascade?: boolean;
   readonly behaviour?: boolean;
+  /** What each call has added to the spend. */
+  readonly charges?: readonly number[];
   /** A model has changed, as far as can be seen with no grades. */
   readonly alarm?: BehaviourAlarm;
   /** The grades are a fair draw from all tasks, and so may enter the scores and the drift test. */
@@ -90,7 +92,7 @@ export class PoolModel {
       maxRounds,
       models,
       cascadeParameters,
-      threshold: thresholdFor(this.settings, {}, typicalThreshold(this.gate, this.settings)),
+      threshold: thresholdFor(this.settings, {}, plannedThreshold(this.gate, this.settings)),
       assess: this.learner.assessor(models),
     };
   }
@@ -149,12 +151,12 @@ export class PoolModel {
     const { cascade, cascadeContext: context } = this;
     if (fact.for === 'selection') {
       const explored = fact.calls.explored && receipt.sampleNumber === null;
-      const number = noteFinalSelection(cascade, context, { ...fact.calls, explored });
+      const { number, charges } = noteFinalSelection(cascade, context, { ...fact.calls, explored });
       receipt.sampleNumber ??= number;
-      return { cascade: true, behaviour: true, alarm: this.watch(fact.calls) };
+      return { cascade: true, charges, behaviour: true, alarm: this.watch(fact.calls) };
     }
-    if (fact.for === 'further') noteFurtherCalls(cascade, context, fact.calls);
-    else receipt.sampleNumber = noteImportedTask(cascade, context, fact.calls);
+    if (fact.for === 'further') return { cascade: true, charges: noteCalls(cascade, context, fact.calls) };
+    receipt.sampleNumber = noteImportedTask(cascade, context, fact.calls);
     return { cascade: true };
   }
 

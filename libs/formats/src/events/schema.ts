@@ -83,7 +83,9 @@ export const ledgerEvent = z.discriminatedUnion('type', [
     cascade: z
       .strictObject({
         explored: z.boolean(),
-        steps: z.array(z.strictObject({ models: z.array(text).readonly(), below: ratio })).readonly(),
+        steps: z
+          .array(z.strictObject({ models: z.array(text).readonly(), below: ratio, above: ratio.optional() }))
+          .readonly(),
       })
       .optional(),
   }),

@@ -1,5 +1,6 @@
 // The one place where an entry of a released format becomes a current one.
 import { withinBounds } from './bounds';
+import { metersV3 } from './cascade-2';
 import * as fromFormat1 from './entries-1';
 import { reviewsV3 } from './gate-2';
 import * as layouts from './layouts-2';
@@ -55,7 +56,7 @@ const HISTORIES: Record<string, History | undefined> = {
   'serving entry': { from1: fromFormat1.servingV2, layout2: layouts.serving, to3: withBoundedSettings },
   'drift detector': { from1: fromFormat1.detectorsV2, layout2: layouts.detectors },
   'list of drift alarms': { from1: fromFormat1.alarmsV2 },
-  "cascade's meters": { layout2: layouts.meters },
+  "cascade's meters": { layout2: layouts.meters, to3: metersV3 },
   'chunk of explored tasks': { layout2: layouts.exploredTasks },
   'record of reviews': { layout2: layouts.reviews, to3: reviewsV3 },
   "workload's reviews": { layout2: layouts.workloadReviews },

@@ -3,6 +3,8 @@ import { type JointState, summariseSignals } from '#core';
 import { adviceOnAnswers, caveatsOf, costCaveatsOf } from './caveats';
 import { budgetBelowMatch } from './costs/matching';
 import { type Costs, CostStudy } from './costs/study';
+import { type DecisionOptions, DecisionStudy } from './decision/decision';
+import { decisionSentences, NO_DECISION } from './decision/wording';
 import { WARNING } from './log/doubts';
 import { type Log, NOT_GRADED } from './log/log';
 import { BACKTEST_METHODS, type BacktestMethod, correctsNothing, type OnlineMethod } from './method-names';
@@ -23,7 +25,7 @@ import { verdictOf } from './verdict';
 /** A sweep replays the log many times, so of a longer log it takes only so many tasks. */
 const MAX_SWEPT_TASKS = 5000;
 
-export interface BacktestOptions extends Partial<Scenario> {
+export interface BacktestOptions extends Partial<DecisionOptions> {
   /** The method under study; by default, joint. */
   method?: OnlineMethod;
   /** What it is compared with; by default, all the others. The raw vote always is. */
@@ -36,6 +38,8 @@ export interface BacktestOptions extends Partial<Scenario> {
   breakdown?: boolean;
   /** Plays a log with costs at several budgets, unless one is given. */
   sweep?: boolean;
+  /** Tries budgets against error targets, and recommends settings. Only for joint, and not with a shift. */
+  decide?: boolean;
   /** Called with each further share of the work that is done; the shares add up to 1. */
   onProgress?: (share: number) => void;
 }
@@ -123,9 +127,15 @@ export function backtest(log: Log, options: BacktestOptions = {}): Backtest {
   const swept = study && budget === null ? study.budgetsToSweep() : [];
   const replaysAll = budget !== null || (swept.length > 0 && study?.stream !== offered);
 
+  const decides = options.decide === true && method === 'joint' && !shift;
+  const deciding = decides ? DecisionStudy.of(log, { ...options, ...scenario }) : undefined;
   const sweepPlays = swept.length > 0 ? swept.length + 1 : 0;
   const furtherPlays =
-    targets.length - Number(scenario.maxErrorRate !== null) + sweepPlays + Number(replaysAll);
+    targets.length -
+    Number(scenario.maxErrorRate !== null) +
+    sweepPlays +
+    Number(replaysAll) +
+    (deciding?.replays ?? 0);
   const halfShare = 1 / (2 * names.length + furtherPlays);
   const play = (on: Stream, name: OnlineMethod, changes: Partial<Scenario>, options?: PlayOptions): Run => {
     const played = on.episodes.reduce((sum, { tasks }) => sum + tasks.length, 0);
@@ -187,6 +197,7 @@ export function backtest(log: Log, options: BacktestOptions = {}): Backtest {
     onProgress?.(name === 'best-single' ? 2 * halfShare : halfShare);
   }
 
+  const decision = deciding?.decide(first, (on, changes) => play(on, method, changes)) ?? null;
   const figures = {
     tasks: log.taskCount,
     documents: log.fields ? new Set(log.fields.documents).size : null,
@@ -200,6 +211,7 @@ export function backtest(log: Log, options: BacktestOptions = {}): Backtest {
     comparisons,
     automation: results.length > 0 ? { reviewRate: reviewRate!, targets: results } : null,
     costs,
+    decision,
     coverage: coverageCurve(stream, studied),
     driftAlarms: watch?.alarms ?? null,
     miscalibratedWorkloads: miscalibratedWorkloads(stream, scorer.workloads, studied, methods[method]!),
@@ -208,12 +220,17 @@ export function backtest(log: Log, options: BacktestOptions = {}): Backtest {
       ...log.notes,
       ...caveatsOf(stream, studied, scenario),
       ...costCaveatsOf(offered, costs, scenario),
+      ...(decides && !decision ? [NO_DECISION] : []),
     ],
   };
   return {
     summary: {
       ...figures,
-      verdict: [...adviceOnAnswers(log).map((advice) => `${WARNING}${advice}`), ...verdictOf(figures)],
+      verdict: [
+        ...(decision ? decisionSentences(decision) : []),
+        ...adviceOnAnswers(log).map((advice) => `${WARNING}${advice}`),
+        ...verdictOf(figures),
+      ],
     },
     stream,
     runs,

@@ -129,7 +129,7 @@ export function costCaveatsOf(
     notes.push('The log has no usable costs, so a call costs 1 and the budget is a number of calls.');
   else if (unpriced > 0)
     notes.push(
-      `No cost is stated for ${counted(unpriced, 'prediction')}. Each counts at its model's mean cost.`,
+      `No cost is stated for ${counted(unpriced, 'prediction')}. Each counts at its model's mean cost, or at the dearest model's if it has none.`,
     );
   if (costs.tasks < taskOfStep.length) {
     notes.push(

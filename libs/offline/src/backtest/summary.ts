@@ -1,6 +1,7 @@
 // The shape of `backtest --json`. Users' programs read it, so a field can be added but never changed.
 import type { SignalSummary } from '#core';
 import type { Costs } from './costs/study';
+import type { Decision } from './decision/decision';
 import type { BacktestMethod, OnlineMethod } from './method-names';
 import type { DriftAlarm } from './replay/alarms';
 import type { Scenario } from './replay/scenario';
@@ -52,6 +53,8 @@ export interface Summary extends Scenario {
   automation: Automation | null;
   /** What the budget buys, or each budget of a sweep. Null where none is played. */
   costs: Costs | null;
+  /** Null where none is made. */
+  decision: Decision | null;
   /** Of the method under study, from its surest selections to all of them. */
   coverage: CoveragePoint[];
   /** Oldest first. Null under the shift protocol. */

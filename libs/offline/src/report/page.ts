@@ -27,6 +27,8 @@ export interface Section {
   tables: Table[];
   figures: Figure[];
   smallFigures?: boolean;
+  /** Text to copy, shown as it is. */
+  listing?: string;
   /** Defined beneath its tables. */
   terms?: readonly Term[];
 }
@@ -91,7 +93,7 @@ function sectionOf(section: Section): Content {
   );
   if (tables.length + figures.length === 0) return '';
   return markup`<section><h2>${section.title}</h2><p>${section.text}</p>
-${tables.map(tableOf)}${termsOf(section.terms)}<div class="figures ${section.smallFigures ? 'small' : ''}">${figures.map(figureOf)}</div></section>\n`;
+${tables.map(tableOf)}${section.listing ? markup`<pre class="card table" tabindex="0">${section.listing}</pre>` : ''}${termsOf(section.terms)}<div class="figures ${section.smallFigures ? 'small' : ''}">${figures.map(figureOf)}</div></section>\n`;
 }
 
 function listOf(items: readonly string[]): Markup {

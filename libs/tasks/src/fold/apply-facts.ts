@@ -56,8 +56,8 @@ export function* applyFacts(
       yield* askForReview(pool, taskId, task, part, context);
     if (fact.type === 'paid' && fact.for !== 'further')
       countAnswers(pool.record.forms, task.form, task.predictions);
-    if (fact.type === 'paid' && fact.for !== 'history')
-      yield* countOnDay(pool, task, { spend: countSpend(pool, fact.calls) });
+    if (fact.type === 'paid' && effect.charges)
+      yield* countOnDay(pool, task, { spend: countSpend(pool, task, fact.calls, effect.charges) });
     if (fact.type === 'reviewed') yield* countReviewed(pool, part, fact);
     if (fact.type === 'reviewed' && fact.replaced === null) yield* completeReview(pool, task, part);
     if (fact.type === 'judged' && !fact.field)

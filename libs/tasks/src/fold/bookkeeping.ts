@@ -1,5 +1,5 @@
 // What each fact adds to a pool's counts, scores and drift test.
-import { countCorrectAnswer, type Paid, priceOf, type Reviewed } from '#core';
+import { countCorrectAnswer, type Paid, type Reviewed } from '#core';
 import type { EventContext } from '../event-context';
 import type { Fact, Graded, Served, Settled } from '../life/facts';
 import { answersOf, type StoredGrade, type Task } from '../life/task';
@@ -33,18 +33,22 @@ function countSelection(pool: Pool, task: Task, { selection, replaced }: Served)
   addSelection(pool.record, selection, replaced);
 }
 
-/** Returns what the calls cost. */
-export function countSpend({ record, cascade }: Pool, { candidates, costs }: Paid['calls']): number {
-  let spend = 0;
+/** Returns what the calls have added to the spend. */
+export function countSpend(
+  { record }: Pool,
+  task: Task,
+  { candidates, costs, counted }: Paid['calls'],
+  charges: readonly number[],
+): number {
   candidates.forEach(({ model: name }, index) => {
-    const cost = cascade.isInUse ? (costs[index] ?? priceOf(cascade.state, record.settings, name)) : 0;
-    spend += cost;
+    const prediction = costs[index] === null && task.predictions.find((each) => each.model === name);
+    if (prediction && charges[index] > 0) prediction.assumedCost = charges[index];
     const model = record.models.get(name);
     if (!model) return;
-    model.calls += 1;
-    model.spend = Math.min(Number.MAX_VALUE, model.spend + cost);
+    model.calls += Number(counted?.[index] === undefined);
+    model.spend = Math.max(0, model.spend + charges[index]);
   });
-  return spend;
+  return charges.reduce((sum, each) => sum + each, 0);
 }
 
 function noteSettledModels({ record }: Pool, { models }: Graded | Settled): void {

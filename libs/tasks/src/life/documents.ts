@@ -88,13 +88,11 @@ function* addFields(task: Task, event: Answering): Facts<Task[]> {
 /** The calls are the document's, and the answers that the cascade and the drift test see are its lead field's. */
 function paidByLead(lead: Task, fact: Paid): Fact {
   const own = fact.calls.candidates.map(
-    (call) =>
-      lead.predictions.find(({ model }) => model === call.model) ?? { ...call, answer: null, probability: 0 },
+    (call) => lead.predictions.find(({ model }) => model === call.model) ?? { ...call, answer: null },
   );
-  const probability = own.map((each) => each.probability ?? 0);
   return {
     ...fact,
-    calls: { ...fact.calls, workload: lead.workload, candidates: own, probability },
+    calls: { ...fact.calls, workload: lead.workload, candidates: own },
     field: lead,
   } as Fact;
 }

@@ -9,7 +9,12 @@ import { hasFixedCandidates, isGraded, type StoredPrediction, type Task } from '
 type Grades = readonly (boolean | null)[];
 
 export function callsOf({ workload }: Task, candidates: StoredPrediction[]): Paid['calls'] {
-  return { workload, candidates, costs: candidates.map(({ cost }) => cost ?? null) };
+  return {
+    workload,
+    candidates,
+    costs: candidates.map(({ cost }) => cost ?? null),
+    counted: candidates.map(({ assumedCost }) => assumedCost),
+  };
 }
 
 /** A task teaches nothing about a model that has been retired or reset since it was opened. */

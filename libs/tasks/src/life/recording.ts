@@ -90,6 +90,13 @@ export function relationOf(
   earlier: StoredPrediction,
   stated: Stated,
 ): ReturnType<typeof compareDetails> {
+  const isOnlyCost =
+    event.type === 'predicted' &&
+    stated.cost !== undefined &&
+    stated.confidence === null &&
+    !stated.answer &&
+    !stated.signals;
+  if (isOnlyCost) return compareDetails({ cost: earlier.cost }, stated);
   const isAlike =
     earlier.confidence === stated.confidence && earlier.answer === answerOf(task, event, stated.answer);
   return isAlike ? compareDetails(earlier, stated) : 'different';
@@ -135,6 +142,19 @@ export function addPrediction(task: Task, event: TaskEvent, stated: Stated): Add
   return { note: { type: 'predicted', prediction }, standing: prediction };
 }
 
+/** A cost that comes after the task's selection was spent on it all the same. */
+function* payLate(task: Task, prediction: StoredPrediction, { imported }: Surroundings): Facts {
+  const { cost, round, assumedCost = 0 } = prediction;
+  if (!task.selection || cost === undefined || imported) return;
+  const counted = [round === null ? undefined : assumedCost];
+  prediction.assumedCost = round === null ? cost : undefined;
+  yield {
+    type: 'paid',
+    for: 'further',
+    calls: { workload: task.workload, candidates: [prediction], costs: [cost], counted },
+  };
+}
+
 /** A task keeps one comparison of its answers: the latest that covers more of them, or that a selection went by. */
 export function noteWording(task: Task, event: TaskEvent, given: readonly Stated[]): void {
   const compared = given.filter((stated) => {
@@ -157,6 +177,7 @@ export function* recordPredictions(task: Task, event: EventOf<'predicted'>, pool
   for (const stated of event.predictions) {
     const { note, standing } = addPrediction(task, event, stated);
     yield note;
+    if (standing && (note === AMENDED || note.type === 'predicted')) yield* payLate(task, standing, pool);
     if (standing && hasFixedCandidates(task)) forecastAlone(pool, task, standing);
   }
   if (task.predictions.length === before) return;

@@ -163,12 +163,16 @@ function* pay(
 ): Facts {
   const calls = callsOf(task, added);
   if (!isFirst) return yield { type: 'paid', for: 'further', calls };
-  const probabilities = added.flatMap((each) => each.probability ?? []);
-  const served = probabilities.length === added.length ? probabilities : null;
   const explored = cascade?.explored ?? true;
   yield {
     type: 'paid',
     for: 'selection',
-    calls: { ...calls, probability: served, unasked, explored, steps: cascade?.steps },
+    calls: {
+      ...calls,
+      probability: added.map((each) => each.probability),
+      unasked,
+      explored,
+      steps: cascade?.steps,
+    },
   };
 }

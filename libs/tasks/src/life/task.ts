@@ -45,6 +45,8 @@ export function taskSchema<Model>(model: z.ZodType<Model>) {
     candidate: usuallyTrue,
     /** The first of the task's successive selections that it was a candidate of, from 0. */
     round: orNull(count),
+    /** What its call has been counted at, while either its cost or its selection has not come. */
+    assumedCost: number.optional(),
     /** Set once, by a state that has learnt nothing of this task, or as served. */
     calibrated: orNull(number),
     probability: orNull(number),
@@ -71,7 +73,9 @@ export function taskSchema<Model>(model: z.ZodType<Model>) {
     isAdvisory: flag,
   });
 
-  const steps = z.array(z.strictObject({ models: z.array(model).readonly(), below: number })).readonly();
+  const steps = z
+    .array(z.strictObject({ models: z.array(model).readonly(), below: number, above: number.optional() }))
+    .readonly();
   const selection = z.strictObject({
     model,
     answer,

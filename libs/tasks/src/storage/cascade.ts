@@ -10,32 +10,51 @@ import {
   possibleChunks,
   type Strategy,
 } from '#core';
-import { byName, count, entryCodec, singles } from '#formats';
+import { byName, count, entryCodec } from '#formats';
 import type { Entries } from './entries';
 import { KEYS } from './keys';
 
 const number = z.number();
 const names = z.array(z.string());
-const steps = z.array(z.strictObject({ models: names, below: number }));
+const steps = z.array(z.strictObject({ models: names, below: number, above: number.optional() }));
 
-export const storedPlan: z.ZodType<Plan> = z.strictObject({ steps, reserves: names, exploreRate: number });
+export const storedPlan: z.ZodType<Plan> = z.strictObject({
+  steps,
+  reserves: names,
+  exploreRate: number,
+  trials: names.default(() => []),
+  barred: names.default(() => []),
+});
 
 const meters: z.ZodType<Meters> = z.strictObject({
   tasks: count,
   kept: count,
   plannedAt: count,
-  steeredAt: count,
+  plannedOn: count,
+  alarmedAt: count,
   budget: number.nullable(),
   debt: number,
   live: number,
-  explored: number,
+  spend: number,
   explorationSpend: number,
-  planSpend: number,
-  planForecast: number,
   rungCost: number,
   rungAccuracy: number.nullable(),
-  alarmedAt: count.nullable(),
-  byModel: singles,
+  bySlot: z.array(
+    z.strictObject({
+      price: number,
+      priceWeight: number,
+      pricedAt: count,
+      outliers: number,
+      unpriced: count,
+      plannedPrice: number,
+      absence: count,
+      lately: number,
+      usually: number,
+      watched: count,
+      calls: number,
+      spend: number,
+    }),
+  ),
 });
 
 const strategy: z.ZodType<Strategy> = z.strictObject({

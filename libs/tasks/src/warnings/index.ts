@@ -2,6 +2,7 @@
 import type { Pool } from '../storage/pool';
 import { ANSWER_WARNINGS } from './answers';
 import { CALLER_WARNINGS } from './callers';
+import { COST_WARNINGS } from './costs';
 import { GATE_WARNINGS } from './gate';
 import { GRADER_WARNINGS } from './graders';
 import { MODEL_WARNINGS } from './models';
@@ -12,6 +13,7 @@ const CHECKS: Record<string, (pool: Pool, now: number) => string[]> = {
   ...GATE_WARNINGS,
   ...MODEL_WARNINGS,
   ...GRADER_WARNINGS,
+  ...COST_WARNINGS,
   ...CALLER_WARNINGS,
 };
 

@@ -36,7 +36,7 @@ export interface Baselines {
   thresholds: ThresholdRule[];
 }
 
-/** What asking one model gives, by step. As for the best single model, a graded task that it skipped counts as wrong. */
+/** What asking one model gives, by step. In a rule that asks two, a graded task that neither answered counts as wrong. */
 interface Column {
   model: string;
   cost: Float64Array;
@@ -145,7 +145,12 @@ export function baselinesOf(stream: Stream, costs: Float64Array): Baselines {
   const models: SingleModel[] = [];
   const paired: Column[] = [];
   for (const column of columnsOf(stream, costs)) {
-    const { point, graded } = new Totals(column);
+    const answered = [...column.confidence.keys()].filter((step) => column.confidence[step] !== NONE);
+    const { point, graded } = new Totals({
+      ...column,
+      cost: Float64Array.from(answered, (step) => column.cost[step]),
+      outcome: Int8Array.from(answered, (step) => column.outcome[step]),
+    });
     if (graded === 0) continue;
     models.push({ model: column.model, ...point });
     if (paired.length < MAX_PAIRED) paired.push(column);

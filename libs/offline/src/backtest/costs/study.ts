@@ -55,19 +55,24 @@ export interface Costs extends Baselines {
 }
 
 export class CostStudy {
-  private readonly costs: Float64Array;
+  /** By row. */
+  readonly costs: Float64Array;
   private readonly slice: Slice;
-  private readonly baselines: Baselines;
+  readonly baselines: Baselines;
   private readonly best: { model: string; run: Run };
 
   constructor(readonly stream: Stream) {
-    this.costs = costsOfRows(stream.log);
+    const { fields, rows } = stream.log;
+    // A field's row holds its share of a call's cost, and a budget is for a whole document.
+    this.costs = costsOfRows(stream.log).map((cost, row) =>
+      fields && rows.cost ? cost * fields.counts[rows.task[row]] : cost,
+    );
     this.slice = wholeSlice(stream);
     this.baselines = baselinesOf(stream, this.costs);
     this.best = bestSingle(stream, new Float64Array());
   }
 
-  private get costOfAll(): number {
+  get costOfAll(): number {
     const { rowOfSlot, taskOfStep } = this.stream;
     return rowOfSlot.reduce((sum, row) => sum + this.costs[row] / taskOfStep.length, 0);
   }
@@ -88,6 +93,15 @@ export class CostStudy {
       if (isNew && budget > lowest && budget < all) budgets.push(budget);
     }
     return budgets.slice(0, MAX_BUDGETS).sort((a, b) => a - b);
+  }
+
+  /** The mean cost of a task in a run with a budget. */
+  costOf({ spending }: Run): number {
+    const { rowOfSlot, taskOfStep } = this.stream;
+    return rowOfSlot.reduce(
+      (sum, row, slot) => sum + (spending!.asked[slot] * this.costs[row]) / taskOfStep.length,
+      0,
+    );
   }
 
   resultOf(budget: number, run: Run): BudgetResult {

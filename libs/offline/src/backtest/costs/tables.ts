@@ -1,12 +1,11 @@
 import { amount, NO_FIGURE, percent, points, pointsRange, score, type Table } from '#offline/report';
 import type { Summary } from '../summary';
-import { matchingResult } from './matching';
 import type { Spend } from './study';
 import { bestOf } from './verdict';
 
 export function budgetTable({ costs, budget }: Summary): Table {
   const title =
-    'Accuracy against cost (the lead is over the best single model; mix and threshold spend as the row does)';
+    'Accuracy against cost, with no error target (the lead is over the best single model; mix and threshold spend as the row does)';
   const columns = [
     'Budget',
     'Cost of a task',
@@ -18,6 +17,7 @@ export function budgetTable({ costs, budget }: Summary): Table {
     'ECE',
     'Calls',
     'Steps',
+    'Loses to',
   ];
   if (!costs) return { title, columns, rows: [] };
   const cellsOf = ({ cost, accuracy, lead }: Spend): string[] => [
@@ -28,14 +28,14 @@ export function budgetTable({ costs, budget }: Summary): Table {
   ];
   const padded = (cells: string[]): string[] => columns.map((_, index) => cells[index] ?? '');
   const best = bestOf(costs);
-  const featured = budget === null ? matchingResult(costs) : costs.budgets[0];
+  const betterModel = ({ cost, accuracy }: Spend): string =>
+    costs.models.findLast((each) => each.cost <= cost && accuracy !== null && each.accuracy > accuracy)
+      ?.model ?? '';
   return {
     title,
     columns,
-    emphasis:
-      budget === null
-        ? 'the cheapest cascade that is as accurate as the best single model'
-        : 'the budget that was asked for',
+    endsInList: true,
+    emphasis: 'the budget that was asked for',
     rows: [
       ...costs.budgets.map((result) => ({
         cells: [
@@ -46,8 +46,9 @@ export function budgetTable({ costs, budget }: Summary): Table {
           score(result.ece),
           result.meanCalls.toFixed(2),
           result.meanSteps.toFixed(2),
+          betterModel(result),
         ],
-        emphasised: result === featured,
+        emphasised: budget !== null,
       })),
       ...(best ? [{ cells: padded(['best single', amount(best.cost), percent(best.accuracy)]) }] : []),
       { cells: padded(['asking all', ...cellsOf(costs.askingAll)]) },

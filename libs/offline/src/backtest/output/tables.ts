@@ -34,7 +34,7 @@ function gradesLearnt({ feedback, reviewRate }: Summary): string {
 export function scopeOf(summary: Summary): string {
   const { tasks, predictions, delay, shift, history, budget } = summary;
   const parts = [
-    `${counted(tasks, 'task')}, ${counted(predictions, 'prediction')}.`,
+    `${summary.documents === null ? '' : `${counted(summary.documents, 'document')}, with each field as a task: `}${counted(tasks, 'task')}, ${counted(predictions, 'prediction')}.`,
     gradesLearnt(summary),
     delay === 0 ? 'straight after its task.' : `${counted(delay, 'task')} late.`,
   ];
@@ -64,7 +64,7 @@ export function automationTable(summary: Summary): Table {
   const { automation, tasks, history } = summary;
   const featured = featuredTarget(summary);
   return {
-    title: `Automation under an error target (review rate ${setting(automation?.reviewRate ?? 0)})`,
+    title: `Automation under an error target (review rate ${setting(automation?.reviewRate ?? 0)})${summary.hasChoice && summary.budget === null ? ', asking every model' : ''}`,
     columns: [
       'Target',
       'Automated',

@@ -22,7 +22,6 @@ import {
   RIGHT,
   rowsOfTask,
   signalsOfRow,
-  WRONG,
 } from '../log/log';
 import type { AlarmWatch } from './alarms';
 import { MAX_ROUNDS, REVEALS, type Scenario } from './scenario';
@@ -67,8 +66,8 @@ export interface Run {
   readonly spending?: Spending;
 }
 
-function* loggedTasks(
-  { log, gradeOfRow, hidesLabels }: Stream,
+export function* loggedTasks(
+  { log, gradeOfRow, hidesLabels, idSuffix = '' }: Stream,
   tasks: ArrayLike<number>,
   withCosts = true,
 ): Generator<LoggedTask> {
@@ -91,7 +90,7 @@ function* loggedTasks(
       grades.push(gradeOfRow[row] === NOT_GRADED ? null : gradeOfRow[row] === RIGHT);
     }
     yield {
-      id: taskIds[task],
+      id: taskIds[task] + idSuffix,
       fields: log.fields?.counts[task],
       workload: hidesLabels || taskWorkload[task] === NONE ? null : workloads[taskWorkload[task]],
       candidates,
@@ -228,13 +227,20 @@ export function askedFigures(run: Run, asked: Uint8Array): Run {
   };
 }
 
-/** Always asking the model that turns out to be right most often. A graded task that it skipped counts as wrong. */
+/** Always asking the model that turns out to be right most often. It is judged on the tasks that it answered. */
 export function bestSingle(stream: Stream, stated: Float64Array): { model: string; run: Run } {
   const { log, rowOfSlot, gradeOfSlot, firstSlot } = stream;
-  const right = log.models.map(() => 0);
-  rowOfSlot.forEach((row, slot) => (right[log.rows.model[row]] += Number(gradeOfSlot[slot] === RIGHT)));
+  const [right, graded] = [log.models.map(() => 0), log.models.map(() => 0)];
+  rowOfSlot.forEach((row, slot) => {
+    right[log.rows.model[row]] += Number(gradeOfSlot[slot] === RIGHT);
+    graded[log.rows.model[row]] += Number(gradeOfSlot[slot] !== NOT_GRADED);
+  });
+  // One that answered few tasks may have had only the easy ones.
+  const most = graded.reduce((a, b) => Math.max(a, b));
+  const accuracyOf = (model: number): number =>
+    graded[model] >= most / 2 ? right[model] / graded[model] : -1;
   const [best] = [...right.keys()].sort(
-    (a, b) => right[b] - right[a] || compareCodePoints(log.models[a], log.models[b]),
+    (a, b) => accuracyOf(b) - accuracyOf(a) || compareCodePoints(log.models[a], log.models[b]),
   );
 
   const selected = new Int32Array(stream.taskOfStep.length).fill(NONE);
@@ -242,7 +248,6 @@ export function bestSingle(stream: Stream, stated: Float64Array): { model: strin
   for (let step = 0; step < selected.length; step++) {
     for (let slot = firstSlot[step]; slot < firstSlot[step + 1]; slot++) {
       if (log.rows.model[rowOfSlot[slot]] === best) selected[step] = slot;
-      if (gradeOfSlot[slot] !== NOT_GRADED) outcome[step] = WRONG;
     }
     if (selected[step] !== NONE) outcome[step] = gradeOfSlot[selected[step]];
   }

@@ -33,6 +33,8 @@ export interface Stream {
   /** So many of the log's first tasks are imported history, and have no step. */
   readonly history: number;
   readonly hidesLabels?: boolean;
+  /** Random choices are drawn from the tasks' ids, so another suffix gives another review sample. */
+  readonly idSuffix?: string;
 }
 
 export interface Shift {

@@ -141,9 +141,9 @@ export function driftAlongStream({ stream, summary, runs }: Backtest): ChartSpec
     description: 'Stated confidence less accuracy in consecutive stretches of tasks, with the drift alarms.',
     x: { label: taskAxisLabel(stream), format: 'count', min: 0, max: stream.taskOfStep.length },
     y: { label: 'Stated less right', format: 'percent' },
-    marks: summary.driftAlarms?.map(({ task, direction }) => ({
+    marks: summary.driftAlarms?.map(({ task, direction, basis }) => ({
       x: task - stream.history,
-      label: `right ${howOften(direction)}`,
+      label: basis === 'grades' ? `right ${howOften(direction)}` : `a change of ${basis}`,
       shortLabel: 'drift',
       alarm: true,
     })),

@@ -14,6 +14,7 @@ import { featuredTarget } from '../automation-verdict';
 import type { Backtest } from '../backtest';
 import { accuracyAgainstCost } from '../costs/chart';
 import { budgetTable, modelCostTable } from '../costs/tables';
+import { alternativesTable, gridKey, gridTable, settingsText } from '../decision/wording';
 import type { BacktestMethod } from '../method-names';
 import {
   automationTable,
@@ -41,6 +42,20 @@ import { methodTerms, REPLAY_TERMS } from './terms';
 const FILES_NAMED = 3;
 
 function automationTiles(summary: Summary): Page['tiles'] {
+  const cell = summary.decision?.cells[summary.decision.recommended ?? -1];
+  if (cell)
+    return [
+      {
+        label: 'Automated',
+        value: percent(cell.acceptedShare),
+        detail: `at an error target of ${setting(cell.maxErrorRate)}, for ${amount(cell.cost)} a task`,
+      },
+      {
+        label: 'Wrong among them',
+        value: percent(cell.errorRate),
+        detail: `the mean of ${summary.decision!.samples} review samples`,
+      },
+    ];
   const result = featuredTarget(summary);
   if (!result) return [];
   return [
@@ -103,9 +118,9 @@ function withWorkloadLines(chart: ChartSpec, caption: string): Page['sections'][
 }
 
 /** One HTML page that needs nothing else. */
-export function reportOf(result: Backtest): string {
+export function reportOf(result: Backtest, pool = 'my-pool'): string {
   const { summary, stream } = result;
-  const { method, verdict, hasChoice, automation, maxErrorRate, costs, budget } = summary;
+  const { method, verdict, hasChoice, automation, maxErrorRate, costs, budget, decision } = summary;
   const files = stream.log.files.map(({ origin }) => origin.name.replace(/^.*[/\\]/, ''));
   const more = files.length > FILES_NAMED ? ` and ${files.length - FILES_NAMED} more` : '';
   const coverage = {
@@ -132,8 +147,8 @@ export function reportOf(result: Backtest): string {
     kind: 'Calibrant backtest',
     title: files.slice(0, FILES_NAMED).join(', ') + more,
     scope: scopeOf(summary),
-    headline: verdict[verdict.length - 1],
-    findings: verdict.slice(0, -1),
+    headline: verdict.at(decision ? 0 : -1)!,
+    findings: decision ? verdict.slice(1) : verdict.slice(0, -1),
     tiles: tilesOf(summary),
     terms: [
       ...methodTerms(
@@ -146,6 +161,13 @@ export function reportOf(result: Backtest): string {
     ],
     notes: summary.notes,
     sections: [
+      {
+        title: 'Which settings to choose',
+        text: decision ? gridKey(decision) : '',
+        tables: decision ? [gridTable(decision), alternativesTable(decision)] : [],
+        listing: decision ? settingsText(decision, pool) : undefined,
+        figures: [],
+      },
       {
         title: 'How much can be automated',
         text: automation
@@ -184,8 +206,8 @@ export function reportOf(result: Backtest): string {
         title: 'Which answer is selected',
         text:
           'Each method starts cold, and is scored on every task before it learns from it. A lead is in percentage ' +
-          'points, and inconclusive where the log cannot tell it from chance. For the best single model, a task that it ' +
-          'skipped counts as wrong.',
+          'points, and inconclusive where the log cannot tell it from chance. The best single model is compared on the ' +
+          'tasks that it answered.',
         tables: [selectionTable(summary)],
         terms: hasChoice ? compared : [],
         figures: [
