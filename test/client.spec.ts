@@ -506,3 +506,21 @@ describe('at exit', () => {
     },
   );
 });
+
+test('in a cascade, a bad cost or signal costs that field and one log line, and not the answer', async () => {
+  const warn = jest.spyOn(console, 'warn').mockImplementation();
+  const { client } = connect('bad-details');
+  const reply = { answer: 'A', confidence: 0.8, cost: -1, signals: { judge: NaN, token: 0.5 } };
+  expect(await client.cascade({ m: async () => reply }, { taskId: 't' })).toMatchObject({
+    answer: 'A',
+    degraded: false,
+  });
+  const lines = warn.mock.calls.map(String);
+  warn.mockRestore();
+  expect(lines).toEqual([expect.stringMatching(/cost[^]*judge|judge[^]*cost/)]);
+  await eventually(async () =>
+    expect((await server.api.task('bad-details', 't')).predictions).toMatchObject([
+      { cost: null, signals: { token: 0.5 } },
+    ]),
+  );
+});

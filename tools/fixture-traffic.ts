@@ -20,6 +20,9 @@ const waiting =
 export const LOOK_UPS = [
   ...['', '/quiz', '/code', '/support', '/quiz/history', '/code/tasks/open', '/code/tasks/waiting'],
   '/support/tasks?status=review',
+  ...['/support/reviews', '/support/report', '/letters', '/letters/reviews?reviewer=cy', '/letters/report'],
+  ...['/letters/tasks/letter-0', '/letters/tasks/letter-1', '/letters/tasks/letter-2', '/letters/tasks/case'],
+  ...['/invoices', '/invoices/reviews', '/invoices/tasks/invoice-0', '/invoices/tasks/invoice-3'],
   ...TASKS.slice(10).map(({ taskId }) => `/quiz/tasks/${taskId}`),
   ...SUPPORT_TASKS.slice(-20).map(({ taskId }) => `/support/tasks/${taskId}`),
 ];
@@ -67,6 +70,89 @@ async function playSupport(call: Call): Promise<void> {
   while (((await call('GET', `/v1/pools/${pool}`)) as PoolView).counts.unsettledTasks > 0) await sleep(200);
 }
 
+/** Sentences, with graders that differ, a workload that has its own target, and callers' mistakes. */
+async function playLetters(call: Call): Promise<void> {
+  const change = waiting(call);
+  const pool = 'letters';
+  await change('PATCH', `/v1/pools/${pool}`, {
+    match: 'text',
+    maxErrorRate: 0.3,
+    reviewRate: 1,
+    reviewWithinSeconds: 604_800,
+    confirmErrors: true,
+    taskUrl: 'https://example.com/{taskId}',
+    workloads: { refunds: { maxErrorRate: 0.25 } },
+    graders: { judge: { role: 'advisory' } },
+  });
+  const sentences = [
+    'The refund will reach you on Monday.',
+    'On Monday the refund will reach you.',
+    'No refund is due.',
+  ];
+  const candidates = sentences.map((answer, place) => ({
+    model: `writer-${place}`,
+    answer,
+    confidence: 0.9 - 0.1 * place,
+  }));
+  for (let index = 0; index < 30; index++) {
+    const task = { pool, taskId: `letter-${index}` };
+    await call('POST', '/v1/select', {
+      ...task,
+      workload: index % 2 === 0 ? 'refunds' : 'thanks',
+      candidates,
+    });
+    await change('POST', '/v1/outcomes', [
+      { ...task, source: 'judge', correct: true },
+      { ...task, source: 'ann', correct: index > 2 },
+      ...(index === 1 ? [{ ...task, source: 'bo', correct: false }] : []),
+    ]);
+  }
+  await change('POST', '/v1/outcomes', {
+    pool,
+    taskId: 'letter-2',
+    source: 'ann',
+    correct: true,
+    revision: 1,
+  });
+  await change('POST', '/v1/predictions', { pool, taskId: 'letter-0', model: 'writer-0', cost: 3 });
+  await call('POST', '/v1/select', { pool, taskId: 'letter-9', candidates: candidates.slice(2) });
+  await call('POST', '/v1/select', { pool, candidates });
+  const cased = ['return x', 'return X'].map((answer, place) => ({
+    pool,
+    taskId: 'case',
+    model: `writer-${place}`,
+    answer,
+  }));
+  await change('POST', '/v1/predictions', cased);
+  await change(
+    'POST',
+    '/v1/outcomes',
+    cased.map(({ answer, ...task }) => ({ ...task, correct: answer === 'return x' })),
+  );
+}
+
+/** Objects, taken field by field. */
+async function playInvoices(call: Call): Promise<void> {
+  const change = waiting(call);
+  const pool = 'invoices';
+  await change('PATCH', `/v1/pools/${pool}`, { byField: true, maxErrorRate: 0.3, reviewRate: 0.5 });
+  for (let index = 0; index < 20; index++) {
+    const task = { pool, taskId: `invoice-${index}` };
+    const candidates = [0, 1, 2].map((place) => ({
+      model: `reader-${place}`,
+      answer: {
+        to: { city: 'Paris' },
+        total: index + Number(place === 2),
+        vat: place === 1 ? 'made up' : null,
+      },
+      fieldConfidences: { total: 0.9 - 0.2 * place },
+    }));
+    await call('POST', '/v1/select', { ...task, candidates });
+    const grades = [{ wrongFields: ['total'] }, { correctAnswer: { total: index } }, { correct: true }];
+    if (index % 4 < 3) await change('POST', '/v1/outcomes', { ...task, ...grades[index % 4] });
+  }
+}
+
 async function playQuiz(call: Call, run: Run): Promise<void> {
   const change = waiting(call);
   await change('PATCH', '/v1/pools/quiz', { window: 40, maxTasks: 50, minProbability: 0.5 });
@@ -104,7 +190,7 @@ async function playQuiz(call: Call, run: Run): Promise<void> {
   for (const answer of ['X = 1', 'x = 1'])
     await change('POST', '/v1/predictions', { ...open, confidence: 0.75, answer });
   await change('POST', '/v1/outcomes', { ...open, taskId: 'waiting', correct: false });
-  await change('PATCH', '/v1/pools/gone', { frozen: true });
+  await change('PATCH', '/v1/pools/gone', { frozen: true, maxErrorRate: 0.1, reviewRate: 0.1 });
   await change('DELETE', '/v1/pools/gone');
 }
 
@@ -113,5 +199,7 @@ export async function play(call: Call, run: Run): Promise<void> {
   await run('erase', '--tenant', 'default', '--pool', 'erased');
   await run('erase', '--tenant', 'former');
   await playSupport(call);
+  await playLetters(call);
+  await playInvoices(call);
   await playQuiz(call, run);
 }

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import Database from 'libsql';
 import { LEDGER_FORMAT } from '#formats';
-import { expectText, overflowOf, panel, useConsole } from '../support/console';
+import { expectText, isInSight, overflowOf, panel, useConsole } from '../support/console';
 import { calibrant, embedded, Server, temporaryFolder } from '../support/deployment';
 import { withBackEnds } from '../support/state';
 
@@ -54,7 +54,7 @@ test('where keys are on it asks for one, and asks again once that is revoked', a
 
   const page = await open(server.url, { viewport: { width: 320, height: 640 } });
   const main = page.getByRole('main');
-  await expectText(main, 'bin/calibrant.js keys create --scopes read --tenant TENANT');
+  await expectText(main, 'bin/calibrant.js keys create --scopes read --tenant default');
   const urls: string[] = [];
   page.on('request', (request) => urls.push(request.url()));
   const enter = async (key: string) => {
@@ -71,10 +71,17 @@ test('where keys are on it asks for one, and asks again once that is revoked', a
   }
   await enter(` ${stranger} `);
   await expectText(main, 'No pools yet', 'This key belongs to the tenant default.');
+  const commands = await page.locator('pre', { hasText: /export|v1\/select/ }).allInnerTexts();
+  await promisify(execFile)('sh', ['-c', commands.join('\n')], {
+    env: { ...process.env, no_proxy: '127.0.0.1', CALIBRANT_KEYS_FILE: file },
+  });
+  await page.getByRole('link', { name: 'done: see the pool' }).click();
 
   await page.getByRole('button', { name: 'Forget the key' }).click();
   await page.reload();
   await enter(reader);
+  await expectText(main, 'private', '1 model');
+  expect(page.url()).not.toContain('quiz');
   await page.reload();
   await expectText(main, 'private', '1 model');
   await expectText(page.getByRole('banner'), 'Tenant customer-support-europe');
@@ -102,6 +109,9 @@ test('it keeps its figures through a 503 and a crash, recovers unaided, and show
   store.close();
   await expectText(main, 'The service does not answer.', '1 model');
   await expectText(page.getByRole('banner'), 'Reconnecting');
+  await page.setViewportSize({ width: 320, height: 640 });
+  await page.evaluate('scrollTo(0, 1200)');
+  expect(await isInSight(page.getByRole('alert').first())).toBe(true);
 
   const damaged = JSON.stringify({ v: LEDGER_FORMAT, tenant: 'default', pool: 'fragile', type: 'predicted' });
   await withBackEnds(env, (ledger) => ledger.appendTo(0, damaged));

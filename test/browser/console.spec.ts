@@ -157,16 +157,13 @@ test('the keyboard alone explains a selection, and live updates leave its place 
   expect(page.url()).toBe(linkTo({ pool: 'simulated', task: 'never sent' }));
   await tabTo('a[title="outvoted"]');
   await page.keyboard.press('Enter');
-  // Nothing has been learnt since, so what is recomputed is what was served.
   const [reasoner, tiny] = served.candidates;
   await expectText(
     why,
     `Selected the answer of sim-reasoner, ${percent(served.probability)} likely to be right.`,
     'Stated confidence alone would have chosen the answer of sim-tiny',
     `sim-reasoner 95% ${percent(reasoner.calibrated)}`,
-    `of 250 +${Math.round(100 * reasoner.probability)}`,
     `sim-tiny 99% ${percent(tiny.calibrated)}`,
-    `Recomputed, not as served. By the pool's present weights this answer is ${percent(served.probability)} likely.`,
   );
   expect(await isInSight(why.getByRole('heading', { level: 3 }))).toBe(true);
 
@@ -174,14 +171,18 @@ test('the keyboard alone explains a selection, and live updates leave its place 
   await field.fill('half typ');
   await page.evaluate('scrollTo(0, 60)');
   const position = await field.boundingBox();
+  const table = why.getByRole('group', { name: 'Candidates' });
+  const figures = async () => (await table.innerText()).match(/\d+%/g);
+  const asServed = await figures();
   await server.api.grade({ ...task, correctAnswer: 'A' });
   await expectText(why, 'It turned out right.');
+  expect(await figures()).toEqual(asServed);
   expect(await field.boundingBox()).toEqual(position);
   await page.keyboard.type('ed');
   expect(await field.inputValue()).toBe('half typed');
 });
 
-test('a task says what margin added up, what never joined, what was corrected and who is retired', async () => {
+test('a task says what margin added up, what never joined and what was corrected', async () => {
   const task = { pool: 'troubled', taskId: 't' };
   const candidates = ['a', 'b'].map((model) => ({ model, answer: '1', confidence: 0.6 }));
   await server.api.select({ ...task, method: 'margin', candidates });
@@ -194,17 +195,64 @@ test('a task says what margin added up, what never joined, what was corrected an
     { ...task, model: 'a', correct: true },
   ]);
   await server.api.grade({ ...task, model: 'a', correct: false, revision: 1 });
-  await server.api.apply('DELETE', '/v1/pools/troubled/models/late');
   const page = await open(linkTo({ pool: 'troubled', task: 't' }));
   await expectText(
     panel(page, 'Why this answer?'),
     'Selected the answer of a and b. 2 of 2 models gave it.',
     'calibrated sum 1.20',
     'a wrong corrected',
-    'Came too late to be candidates late retired 50%',
+    'Came too late to be candidates late 50%',
     'has not joined. This model has no prediction yet.',
     '(70%, the answer of a and b) lost to the first.',
   );
+});
+
+test('the list of tasks pages and filters, in the address, and says when it cannot be read', async () => {
+  const page = await open(linkTo({ pool: 'simulated' }));
+  const tasks = page.getByRole('table', { name: 'Tasks' });
+  await page.getByLabel('Workload to list').selectOption('easy');
+  await expectText(tasks, 'sim-400 easy just now');
+  await page.getByRole('link', { name: 'Next page' }).click();
+  await page.reload();
+  await expectText(tasks, 'sim-390 easy', 'sim-381 easy');
+  await page.route('**/tasks?*', (route) => route.fulfill({ status: 500 }));
+  await page.getByLabel('Tasks to list').selectOption('Abstained');
+  await expectText(panel(page, 'Why this answer?'), 'The list could not be read.');
+  expect(page.url()).toBe(linkTo({ pool: 'simulated', list: 'abstained', workload: 'easy' }));
+});
+
+test("a document's fields are reviewed and explained, and the period's report counts them", async () => {
+  const pool = 'invoices';
+  await server.api.configure(pool, { byField: true, reviewRate: 1 });
+  const candidates = ['a', 'b', 'c'].map((model) => ({
+    model,
+    answer: { city: 'Paris', total: 12, vat: model === 'c' ? 'made up' : null },
+  }));
+  await server.api.select({ pool, taskId: 'd', candidates });
+  const page = await open(linkTo({ pool, view: 'review' }), PHONE);
+  await page.getByLabel('Your name').fill('ann');
+  await page.keyboard.press('Enter');
+  await page.getByLabel('total').check();
+  await page.keyboard.press('w');
+  await page.getByRole('link', { name: 'd', exact: true }).click();
+  await page.setViewportSize({ width: 1200, height: 800 });
+  await expectText(
+    panel(page, 'Why this answer?'),
+    'Accepted 3 of 3 fields.',
+    'city right a, b and c (3 of 3)',
+    'total wrong',
+    'vat right absent, say a and b (2 of 3)',
+  );
+
+  await page.getByRole('link', { name: 'Report for a period' }).click();
+  await expectText(panel(page, 'The period'), 'All tasks 3 100% 33.3%', 'total 1 100% 100.0%');
+  await page.getByLabel('From').fill('2020-01-01');
+  await page.getByLabel('To', { exact: true }).fill('2020-01-31');
+  await page.getByRole('button', { name: 'Show' }).click();
+  await page.reload();
+  await expectText(panel(page, 'The period'), 'All tasks 0');
+  await page.setViewportSize(PHONE.viewport);
+  await eventually(async () => expect(await overflowOf(page)).toBe(0));
 });
 
 test('names stay text and fit a phone, whatever they hold', async () => {
@@ -261,5 +309,5 @@ test('any of 256 models, and of 300 pools, can be found', async () => {
   await expectText(panel(page, 'Model m-255'), '1 of 1 prediction scored');
 
   await page.goto(linkTo({ pool: 'wide', task: 't' }));
-  await expectText(panel(page, 'Why this answer?'), 'of 256 models gave it.', 'Recomputed');
+  await expectText(panel(page, 'Why this answer?'), 'of 256 models gave it.');
 });

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { gzipSync } from 'node:zlib';
 import { parse } from 'csv-parse/sync';
+import { parse as parseYaml } from 'yaml';
 import { commandIn, temporaryFolder } from '../support/deployment';
 import { writeLog } from '../support/simulated-log';
 
@@ -17,15 +18,46 @@ const csv = (name: string) =>
 beforeAll(() => writeLog(join(folder, 'log.csv'), ['good', 'fair', 'poor'], ['x:1', 'y']));
 
 describe('calibrant backtest', () => {
-  it('prints tables that end in a verdict, the same from a file as from gzip on standard input', async () => {
-    const { status, stdout } = await calibrant(['backtest', 'log.csv']);
+  it('leads with the verdict, the same from a file as from gzip on standard input', async () => {
+    const { status, stdout } = await calibrant(['backtest', 'log.csv', '--no-sweep']);
     expect(status).toBe(0);
-    expect(stdout).toMatch(/^400 tasks, 1,200 predictions/);
-    expect(stdout.trim().split('\n').at(-1)).toContain(
-      'joint selects better than majority vote and the raw vote',
-    );
+    expect(stdout).toMatch(/^Verdict\n[^]*It beats majority vote[^]*400 tasks, 1,200 predictions/);
     const input = gzipSync(readFileSync(join(folder, 'log.csv')));
-    expect((await calibrant(['backtest', '-'], { input })).stdout).toBe(stdout);
+    expect((await calibrant(['backtest', '-', '--no-sweep'], { input })).stdout).toBe(stdout);
+  });
+
+  it('says first that a simple rule wins, prices people, and writes the settings of the cheapest cell', async () => {
+    const flags = [
+      'backtest',
+      'log.csv',
+      '--method',
+      'joint',
+      '--max-error',
+      '0.2',
+      '--review-rate',
+      '0.3',
+      '--person-cost',
+      '20',
+    ];
+    const { decision } = JSON.parse(
+      (await calibrant([...flags, '--json', '--settings', 'pool.yaml', '--pool', 'quiz'])).stdout,
+    );
+    const { cells, recommended } = decision;
+    for (const { cost, acceptedShare, wholeCost } of cells)
+      expect(wholeCost).toBeCloseTo(cost + 20 * (1 - 0.7 * acceptedShare), 9);
+    expect(cells[recommended].wholeCost).toBe(
+      Math.min(...cells.filter(({ holds }) => holds).map(({ wholeCost }) => wholeCost)),
+    );
+    const yaml = readFileSync(join(folder, 'pool.yaml'), 'utf8');
+    const { budget } = cells[recommended];
+    expect(parseYaml(yaml)).toEqual({
+      pools: { quiz: { maxErrorRate: 0.2, reviewRate: 0.3, budget: budget ?? undefined } },
+    });
+
+    // The first model is right nine times in ten by itself.
+    const { stdout } = await calibrant([...flags, '--pool', 'quiz']);
+    expect(stdout).toMatch(/^Verdict\n  A simple rule does better here: ask good/);
+    expect(stdout.trimEnd().endsWith(yaml.trimEnd())).toBe(true);
   });
 
   it.each(['joint', 'margin'])('writes a trace of %s from which its JSON figures follow', async (method) => {
@@ -35,6 +67,7 @@ describe('calibrant backtest', () => {
       '--method',
       method,
       '--json',
+      '--no-sweep',
       '--trace',
       'trace.csv',
       '--feedback',
@@ -132,6 +165,7 @@ describe('calibrant send', () => {
   async function send(file: string, script: Script, env = {}) {
     const requests: { url?: string; authorization?: string; events: any[] }[] = [];
     const server = createServer(async (request, response) => {
+      if (request.method === 'GET') return void response.writeHead(403).end();
       const events = JSON.parse(await text(request));
       requests.push({ url: request.url, authorization: request.headers.authorization, events });
       const accepted = { status: 202, body: { accepted: events.length, rejected: [], applied: true } };

@@ -33,8 +33,12 @@ const DERIVED = new Set([
   'expectedAccuracy',
   'exploration',
 ]);
+/** Spend is summed in 32 bits, so its last digits depend on the order of the sums. */
 const factsOf = (replies: object) =>
-  JSON.parse(JSON.stringify(replies, (key, value) => (DERIVED.has(key) ? undefined : value)));
+  JSON.parse(
+    JSON.stringify(replies, (key, value) => (DERIVED.has(key) ? undefined : value)),
+    (key, value) => (value && /^(?:meanSpend|shareOf)/.test(key) ? expect.closeTo(value, 5) : value),
+  );
 
 async function expectWhole(api: Api, recorded, isReplayed: boolean): Promise<void> {
   await eventually(async () => {

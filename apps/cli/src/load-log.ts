@@ -52,6 +52,7 @@ export async function loadLog(
     match: flags.match,
     byField: flags.byField,
     keepFirst: flags.keepFirst,
+    ungraded: flags.ungraded,
     onBytes: (bytes) => progress.advance(bytes),
   }).finally(() => progress.stop());
   for (const note of log.notes) console.error(note.startsWith(WARNING) ? note : `Note: ${note}`);

@@ -10,9 +10,12 @@ export interface LogFlags {
   match?: MatchRule;
   byField?: boolean;
   keepFirst?: boolean;
+  ungraded?: string[];
 }
 
 const SCALES: Scale[] = ['1', '10', '100', 'mixed'];
+
+const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 export function scaleOption(): Option {
   return new Option(
@@ -38,8 +41,9 @@ export function addLogOptions(command: Command): Command {
     .option(
       '--column <role=header>',
       'the column that holds task_id, model, confidence, correct, answer, correct_answer, workload, signals or cost; repeatable',
-      (choice: string, earlier: string[] = []) => [...earlier, choice],
+      repeated,
     )
+    .option('--ungraded <value>', 'a value of the grade column that means "no grade"; repeatable', repeated)
     .addOption(scaleOption())
     .addOption(encodingOption())
     .addOption(

@@ -9,8 +9,10 @@ import { Notice, Trouble } from './parts';
 import { usePlace } from './place';
 import { PoolNav } from './pool-nav';
 import { PoolPage } from './pool/pool-page';
+import { ReportPage } from './report-page';
 import { ReviewPage } from './review/review-page';
 import { useSteadyDefault } from './steady';
+import { store, stored } from './storage';
 
 interface Attempt {
   key: string | null;
@@ -31,9 +33,20 @@ export function App(): JSX.Element {
   );
 }
 
+/** The address may name a pool of the tenant whose key this tab had before. */
+function useTenantsOwnAddress(list: PoolList | undefined, pool: string | undefined): void {
+  useEffect(() => {
+    if (!list) return;
+    const isAnother = (stored('tenant', 'sessionStorage') ?? list.tenant) !== list.tenant;
+    if (isAnother && !list.pools.some((each) => each.pool === pool)) location.replace('#');
+    store('tenant', list.tenant, 'sessionStorage');
+  }, [list?.tenant]);
+}
+
 function Console({ hasKey, onKey }: { hasKey: boolean; onKey: (key: string | null) => void }): JSX.Element {
   const { data: list, failure } = useLive<PoolList>('v1/pools');
   const place = usePlace();
+  useTenantsOwnAddress(list, place.pool);
   const main = useRef<HTMLElement>(null);
   const pools = list?.pools ?? [];
   const firstPool = useSteadyDefault(pools[0]?.pool, (chosen) => pools.some(({ pool }) => pool === chosen));
@@ -78,7 +91,11 @@ function Console({ hasKey, onKey }: { hasKey: boolean; onKey: (key: string | nul
         {shownPool !== undefined && !isReviewing && <PoolNav pools={pools} current={shownPool} />}
         <main ref={main} tabIndex={-1}>
           {isRefused && <KeyPrompt refusal={hasKey ? failure : undefined} onKey={onKey} />}
-          {failure && !isRefused && <Trouble failure={failure} isStale={list !== undefined} />}
+          {failure && !isRefused && (
+            <div class="outage">
+              <Trouble failure={failure} isStale={list !== undefined} />
+            </div>
+          )}
           {list && list.droppedEvents > 0 && (
             <Notice title="This tenant has reached its limit of pools.">
               That has cost {counted(list.droppedEvents, 'event')}. Check that no task id is sent as a pool.
@@ -88,7 +105,10 @@ function Console({ hasKey, onKey }: { hasKey: boolean; onKey: (key: string | nul
           {isReviewing && (
             <ReviewPage key={shownPool} tenant={list!.tenant} pool={shownPool} workload={place.workload} />
           )}
-          {shownPool !== undefined && !isReviewing && (
+          {shownPool !== undefined && place.view === 'report' && (
+            <ReportPage place={{ ...place, pool: shownPool }} />
+          )}
+          {shownPool !== undefined && !isReviewing && place.view !== 'report' && (
             <PoolPage
               key={shownPool}
               place={{ ...place, pool: shownPool }}

@@ -1,5 +1,6 @@
 import type { JSX } from 'preact';
 import type { PoolList } from '#api';
+import { KEYS_FILE } from './key-prompt';
 import { linkTo } from './place';
 
 const SELECTION = `{"pool": "quiz", "taskId": "q-1", "candidates": [
@@ -32,6 +33,18 @@ export function FirstSteps({ list, hasKey }: { list: PoolList; hasKey: boolean }
           This key belongs to the tenant <bdi>{list.tenant}</bdi>. If you expected pools, they may be another
           tenant's: <code>bin/calibrant.js keys list</code> names each key's tenant.
         </p>
+      )}
+      {hasKey && (
+        <>
+          <h2>First, make a key that may send</h2>
+          <p>
+            Run this in a clone's folder, with the service's file of keys. The service reads the file every
+            second.
+          </p>
+          <pre tabIndex={0}>
+            {`export CALIBRANT_API_KEY=$(bin/calibrant.js keys create --scopes select,predict,outcome,read \\\n  --tenant '${list.tenant.replaceAll("'", "'\\''")}' ${KEYS_FILE}) && sleep 2`}
+          </pre>
+        </>
       )}
       <h2>
         1. Ask which answer to trust{' '}

@@ -32,13 +32,21 @@ export function shortened(name: string, longest: number): string {
   return [...characters.slice(0, start), '…', ...characters.slice(start + 1 - longest)].join('');
 }
 
+/** Names that would look the same when shortened stay whole. */
+export function shortenerFor(names: readonly string[], longest: number): (name: string) => string {
+  const uses = new Map<string, number>();
+  for (const short of names.map((name) => shortened(name, longest)))
+    uses.set(short, (uses.get(short) ?? 0) + 1);
+  return (name) => (uses.get(shortened(name, longest)) === 1 ? shortened(name, longest) : name);
+}
+
 const NAMES_LISTED = 3;
 
 /** For a sentence. Each name is isolated, so that a right-to-left one does not reorder what is around it. */
 export function listed(names: readonly string[]): string {
   const shown = names.length > NAMES_LISTED ? names.slice(0, NAMES_LISTED - 1) : names;
   return new Intl.ListFormat('en-GB').format([
-    ...shown.map((name) => `\u2068${shortened(name, 48)}\u2069`),
+    ...shown.map((name) => `\u2068${name}\u2069`),
     ...(shown === names ? [] : [`${names.length - shown.length} more`]),
   ]);
 }

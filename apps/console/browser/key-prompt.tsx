@@ -3,6 +3,8 @@ import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { Failure } from './api';
 import { store, stored } from './storage';
 
+export const KEYS_FILE = '--file "${CALIBRANT_KEYS_FILE:-keys.json}"';
+
 /** `fetch` throws on a header that holds anything else, which would pass for an outage. */
 const FIT_FOR_A_HEADER = /^[!-~]+$/;
 
@@ -57,10 +59,10 @@ export function KeyPrompt({
       </p>
       <p>
         A key shows one tenant's pools, so make it for the tenant that your agents' keys have. In a clone's
-        folder, with <code>CALIBRANT_KEYS_FILE</code> set, the first command names each key's tenant:
+        folder, with the service's file of keys, the first command names each key's tenant:
       </p>
       <pre tabIndex={0}>
-        {'bin/calibrant.js keys list\nbin/calibrant.js keys create --scopes read --tenant TENANT'}
+        {`bin/calibrant.js keys list ${KEYS_FILE}\nbin/calibrant.js keys create --scopes read --tenant default ${KEYS_FILE}`}
       </pre>
     </form>
   );

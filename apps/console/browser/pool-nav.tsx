@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
 import type { PoolList } from '#api';
-import { counted, shortened } from './format';
+import { counted, shortenerFor } from './format';
 import { goTo, linkTo } from './place';
 import { useShortList } from './short-list';
 
@@ -10,6 +10,10 @@ const POOLS_AT_ONCE = 12;
 export function PoolNav({ pools, current }: { pools: PoolList['pools']; current: string }): JSX.Element {
   const open = (pool: string): void => goTo({ pool });
   const { shown, filter, more } = useShortList(pools, 'pool', POOLS_AT_ONCE, { current, open });
+  const labelOf = shortenerFor(
+    pools.map(({ pool }) => pool),
+    36,
+  );
   const list = useRef<HTMLUListElement>(null);
   useEffect(
     () => list.current?.querySelector('[aria-current]')?.scrollIntoView({ block: 'nearest' }),
@@ -23,7 +27,7 @@ export function PoolNav({ pools, current }: { pools: PoolList['pools']; current:
         {shown.map(({ pool, models, counts, setAside }) => (
           <li key={pool}>
             <a href={linkTo({ pool })} title={pool} aria-current={pool === current ? 'page' : undefined}>
-              <bdi>{shortened(pool, 36)}</bdi>
+              <bdi>{labelOf(pool)}</bdi>
               <small class={setAside || !counts ? 'bad' : undefined}>
                 {setAside
                   ? 'Set aside'

@@ -168,6 +168,7 @@ export const taskListQuery = z.strictObject({
     .enum(TASK_FILTERS, `must be one of: ${TASK_FILTERS.join(', ')}`)
     .optional()
     .describe('`review` lists the tasks that wait for a review, and `abstained` the abstentions.'),
+  workload: name.optional(),
   limit: z
     .preprocess(Number, wholeNumber(1, LIMITS.tasksPerPage))
     .optional()

@@ -335,7 +335,15 @@ const taskStatus = z.enum(['open', 'graded']);
 export const taskList = z.object({
   degraded,
   tasks: z
-    .array(z.object({ taskId: text, openedAt: time, status: taskStatus }))
+    .array(
+      z.object({
+        taskId: text,
+        openedAt: time,
+        status: taskStatus,
+        workload: text.nullable(),
+        abstained: z.boolean().nullable().describe('Null with no selection.'),
+      }),
+    )
     .describe('Newest first. Those that wait for a review come oldest first.'),
   nextCursor: text
     .nullable()

@@ -2,6 +2,7 @@ import asyncio
 import contextvars
 import inspect
 import threading
+from decimal import Decimal
 
 import pytest
 
@@ -145,3 +146,26 @@ def test_a_wrong_argument_raises_before_any_model_is_paid_for(service, wrong, me
     with pytest.raises((TypeError, ValueError, CalibrantError), match=message):
         Calibrant("p", url=service.url, **PATIENT).cascade(**{"models": {"a": model}, "task_id": "t"} | wrong)
     assert model.calls == 0
+
+
+def test_a_bad_cost_or_signal_costs_that_field_and_a_log_line(service, kind, caplog):
+    pool = f"bad-details-{kind.__name__}"
+    client = kind(pool, url=service.url, **PATIENT)
+    models = {
+        "exact": Model("A", Decimal("0.25")),
+        "faulty": lambda: {
+            "answer": "A",
+            "cost": float("nan"),
+            "signals": {"judge": float("nan"), "token": 0.5},
+        },
+    }
+    result = cascade(client, models, task_id="t")
+    assert (result.answer, list(result.replies), result.failures) == ("A", list(models), {})
+    assert ["faulty" in record.getMessage() for record in caplog.records if record.name == "calibrant"] == [
+        True
+    ]
+    client.outcome("t", correct_answer="A")
+    settled(client.close())
+    service.expect_grades(pool, "t", [True, True])
+    stored = service.http.get(f"/v1/pools/{pool}/tasks/t").json()["predictions"]
+    assert [(each["cost"], each["signals"] or {}) for each in stored] == [(0.25, {}), (None, {"token": 0.5})]

@@ -341,8 +341,14 @@ def test_digests_fields_and_compares_text_itself(service):
     service.http.patch("/v1/pools/prose?wait=true", json={"match": "text"}).raise_for_status()
     rules = {"by_field": {"forms": True}, "match": {"prose": "text"}}
     with Calibrant("forms", url=service.url, digest_key="k", **rules, **PATIENT) as client:
-        answers = [{"to": {"city": "Oslo"}, "n": 1}, {"to": {"city": "Rome"}, "n": 2}, {"to": {"city": "oslo"}, "n": 2}]
-        choice = client.select([{"model": f"m{n}", "answer": each} for n, each in enumerate(answers)], task_id="t")
+        answers = [
+            {"to": {"city": "Oslo"}, "n": 1},
+            {"to": {"city": "Rome"}, "n": 2},
+            {"to": {"city": "oslo"}, "n": 2},
+        ]
+        choice = client.select(
+            [{"model": f"m{n}", "answer": each} for n, each in enumerate(answers)], task_id="t"
+        )
         assert (choice.answer, choice.fields["n"].model) == ({"to": {"city": "Oslo"}, "n": 2}, "m1")
         client.outcome("t", wrong_fields=["n"])
 

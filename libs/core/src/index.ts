@@ -67,7 +67,7 @@ export { guardOf, haveReviewsStopped, leadOf, statusOf, thresholdIn, thresholdsO
 export { drawFor, isInSample } from './gate/review';
 export { estimateOf, type Tally } from './gate/tally';
 export { hasErrorTarget, hasWorkloadTargets, ownTargetOf, targetOf, workloadOfField } from './gate/targets';
-export { type Evidence, type ResolvedGrade, resolveGrades } from './grades';
+export { type Evidence, isGradedBySpelling, type ResolvedGrade, resolveGrades } from './grades';
 export { groupBy } from './group-by';
 export { heirsOf, startFresh, startHeirs, undoStart, withInheritedNames } from './inheritance';
 export {

@@ -1,7 +1,7 @@
 export { backupFrame, type BackupFrame } from './backup';
 export { adapted, type Codec, entryCodec, STATE_FORMAT } from './entries/codec';
 export { byName, count, doubles, singles, time } from './entries/fields';
-export { DIGEST_LENGTH, Digester, digestUnder } from './events/digests';
+export { DIGEST_LENGTH, Digester, digestUnder, spellingUnder } from './events/digests';
 export { ABSENT, ABSENT_DIGESTS, fieldKey } from './events/fields';
 export {
   type AnswerRules,

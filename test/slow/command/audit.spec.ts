@@ -351,3 +351,19 @@ test.each([
     { scored: 1, noAnswer: 1, noConfidence: 1, accuracy: truth, ece: near(0.9 - truth) },
   ]);
 });
+
+test('samples are asked for without a seed where it is refused, and a way that gets no answer fails the audit', async () => {
+  const flags = ['--ways', 'stated,consistency', '--samples', '3', '--json'];
+  script = (_, body) =>
+    'temperature' in body ? { status: 400, message: 'Unknown name "temperature"' } : SURE;
+  expect(await audit(...flags)).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('consistency: no question got an answer'),
+  });
+
+  script = (_, body) => ('seed' in body ? { status: 400, message: 'Unknown name "seed"' } : SURE);
+  requests = [];
+  const { status, stdout } = await audit(...flags);
+  expect([status, JSON.parse(stdout).results.map(({ scored }) => scored)]).toEqual([0, [4, 4]]);
+  expect(requests.filter((body) => !('seed' in body))).toHaveLength(4 * 3);
+});

@@ -53,7 +53,7 @@ export async function sendGrades(
   const columns = columnChoices(flags);
   const { rows, notes } = await readGradeSheet(
     files.map((file) => ({ file, columns })),
-    { encoding: flags.encoding },
+    { encoding: flags.encoding, ungraded: flags.ungraded },
   );
   for (const note of notes) console.error(`Note: ${note}`);
   refuseContradictions(rows);

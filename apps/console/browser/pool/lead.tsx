@@ -2,7 +2,6 @@
 import type { JSX } from 'preact';
 import type { PoolView } from '#api';
 import { amount, counted, percent, percentOrNone, setting, whole } from '../format';
-import { concernsOf } from './attention';
 
 /** What `abstentionRate` spans. */
 const LATEST_SELECTIONS = 500;
@@ -73,8 +72,23 @@ function cost({ cascade }: PoolView): Tile[] {
   ];
 }
 
+/** States that are worth knowing, and are no warning. */
+function notesOf({ degraded, settings, counts, gate }: PoolView): string[] {
+  return [
+    degraded && 'The calibrator is behind, so these figures may be partial.',
+    gate?.status === 'gathering-evidence' && gate.reason,
+    settings.frozen && 'This pool is frozen: outcomes are joined and scored, but nothing is learnt.',
+    counts.gradedTasks === 0 &&
+      !gate?.status &&
+      'No outcome yet. The pool learns once you say which answers were right, with POST /v1/outcomes.',
+  ].filter((note) => typeof note === 'string');
+}
+
 export function Lead({ view }: { view: PoolView }): JSX.Element {
-  const concerns = concernsOf(view);
+  const concerns = [
+    ...(view.setAside ? ['It is set aside, and has stopped learning. Rebuild the state.'] : []),
+    ...view.warnings,
+  ];
   const { gate, settings } = view;
   const waiting = gate?.pendingReviews ? ` ${whole(gate.pendingReviews)} to review.` : '';
   const tiles: Tile[] = [
@@ -103,13 +117,16 @@ export function Lead({ view }: { view: PoolView }): JSX.Element {
       </dl>
       {concerns.length > 0 && (
         <ul class="notice" aria-label="Needs you">
-          {concerns.map(({ title, detail }) => (
-            <li key={detail}>
-              <strong>{title}</strong> {detail}
-            </li>
+          {concerns.map((concern) => (
+            <li key={concern}>{concern}</li>
           ))}
         </ul>
       )}
+      {notesOf(view).map((note) => (
+        <p class="note" key={note}>
+          {note}
+        </p>
+      ))}
       {settings.maxErrorRate === null && settings.budget === null && (
         <p class="note">
           This pool has no error target and no budget. Set <code>maxErrorRate</code> and{' '}

@@ -1,12 +1,8 @@
 import type { JSX } from 'preact';
-import type { CascadeView, PoolView } from '#api';
-import { amount, listed, percent, setting } from '../format';
+import type { PoolView } from '#api';
+import { amount, listed, percent } from '../format';
 import { Panel } from '../parts';
-
-function condition({ below }: CascadeView['steps'][number], index: number): string {
-  if (index === 0) return 'On every task';
-  return below === 1 ? 'Always' : `If the probability so far is below ${setting(below)}`;
-}
+import { conditionOf } from '../task/cascade-steps';
 
 export function Plan({ view: { cascade } }: { view: PoolView }): JSX.Element | null {
   if (!cascade?.budget) return null;
@@ -30,7 +26,9 @@ export function Plan({ view: { cascade } }: { view: PoolView }): JSX.Element | n
               <li key={index}>
                 <div>
                   <strong title={step.models.join(', ')}>Ask {listed(step.models)}</strong>
-                  <small>{condition(step, index)}</small>
+                  <small>
+                    {index === 0 ? 'On every task' : `By the probability so far: ${conditionOf(step)}`}
+                  </small>
                 </div>
                 <span>
                   <small>costs</small> {amount(cost)}

@@ -27,20 +27,21 @@ interface Props {
 }
 
 /** A task opens at the top, and leaving it returns to where the reader was. */
-function useScrollAroundTask(isTaskShown: boolean): void {
+function useScrollAroundTask(task: string | undefined): void {
+  const isTaskShown = task !== undefined;
   const left = useRef<number | null>(null);
   if (isTaskShown) left.current ??= scrollY;
   useLayoutEffect(() => {
     scrollTo(0, isTaskShown ? 0 : (left.current ?? 0));
     if (!isTaskShown) left.current = null;
-  }, [isTaskShown]);
+  }, [task]);
 }
 
 export function PoolPage({ place, setAside, isOutageShown }: Props): JSX.Element {
   const { pool, task } = place;
   const { data: view, failure: poolFailure } = useLive<PoolView>(poolPath(pool));
   const overview = task === undefined ? view : undefined;
-  useScrollAroundTask(task !== undefined);
+  useScrollAroundTask(task);
 
   const isKnown = (name: string): boolean => view?.models.some(({ model }) => model === name) ?? false;
   const best = useSteadyDefault(view && ranked(view, 'share right').at(0)?.model, isKnown);
@@ -57,13 +58,14 @@ export function PoolPage({ place, setAside, isOutageShown }: Props): JSX.Element
   return (
     <>
       <header class="heading">
-        {task !== undefined && <a href={linkTo({ pool })}>← The pool's overview</a>}
+        {task !== undefined && <a href={linkTo({ ...place, task: undefined })}>← The pool's overview</a>}
         <h1>
           <bdi>{pool}</bdi> {view && isDemo(view) && <span class="tag under">simulated</span>}
         </h1>
         {view && (
           <p>
-            {describe(view)} · <a href={linkTo({ pool, view: 'review' })}>Review</a>
+            {describe(view)} · <a href={linkTo({ pool, view: 'review' })}>Review</a> ·{' '}
+            <a href={linkTo({ pool, view: 'report' })}>Report for a period</a>
           </p>
         )}
         {overview && isDemo(overview) && (
@@ -102,7 +104,7 @@ export function PoolPage({ place, setAside, isOutageShown }: Props): JSX.Element
           )}
         </>
       )}
-      {view && <WhyThisAnswer view={view} taskId={task} />}
+      {view && <WhyThisAnswer view={view} place={place} />}
       {overview && (
         <>
           <div class="pair">

@@ -13,6 +13,7 @@ interface Turn {
   review: Review;
   /** Null for a skip. */
   correct: boolean | null;
+  wrongFields: string[];
   /** How many grades have been sent for it. */
   grades: number;
 }
@@ -30,7 +31,9 @@ function useKeys(actions: Action[]): void {
     const press = (event: KeyboardEvent): void => {
       if (event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
       // On a keyboard with other letters, the key in the same place serves.
-      const letter = /^[a-z]$/i.test(event.key) ? event.key.toUpperCase() : event.code.replace('Key', '');
+      const letter = /^[a-z]$/i.test(event.key)
+        ? event.key.toUpperCase()
+        : event.code.replace(/Key|Digit/, '');
       latest.current.find(({ key }) => key === letter)?.act?.();
     };
     addEventListener('keydown', press);
@@ -67,28 +70,45 @@ export function Desk({ tenant, pool, workload, reviewer }: Props): JSX.Element {
   const again = reopened.at(-1);
   const review = again?.review ?? held.current;
 
+  const [marks, setMarks] = useState<{ taskId?: string; paths: string[] }>({ paths: [] });
+  const marked = marks.taskId === review?.taskId ? marks.paths : (again?.wrongFields ?? []);
+  const paths = review?.fields?.map(({ path }) => path) ?? [];
+  const mark = (path: string): void =>
+    setMarks({
+      taskId: review!.taskId,
+      paths: paths.filter((each) => marked.includes(each) !== (each === path)),
+    });
+
   const decide = (correct: boolean | null) => (): void => {
-    const { taskId, model } = review!;
+    const { taskId, model, fields } = review!;
     const sent = again?.grades ?? 0;
-    const isSent = correct !== null && correct !== again?.correct;
-    if (isSent) outbox.add({ pool, taskId, model, source: reviewer, correct, revision: sent });
-    setTurns([
-      ...turns,
-      { review: review!, correct: correct ?? again?.correct ?? null, grades: sent + Number(isSent) },
-    ]);
+    const isSent =
+      correct !== null && (correct !== again?.correct || String(marked) !== String(again.wrongFields));
+    const subject = fields ? { wrongFields: marked } : { model };
+    if (isSent) outbox.add({ pool, taskId, ...subject, source: reviewer, correct, revision: sent });
+    const turn = isSent ? { correct, wrongFields: marked, grades: sent + 1 } : again;
+    setTurns([...turns, { correct: null, wrongFields: [], grades: 0, ...turn, review: review! }]);
     setReopened(reopened.slice(0, -1));
+    setMarks({ paths: [] });
   };
   const undo = (): void => {
     setReopened([...reopened, turns.at(-1)!]);
     setTurns(turns.slice(0, -1));
   };
   const actions: Action[] = [
-    { label: 'Right', key: 'R', act: review && decide(true) },
-    { label: 'Wrong', key: 'W', act: review && decide(false) },
+    { label: 'Right', key: 'R', act: review && marked.length === 0 ? decide(true) : undefined },
+    {
+      label: 'Wrong',
+      key: 'W',
+      act: review && (!review.fields || marked.length > 0) ? decide(false) : undefined,
+    },
     { label: 'Skip', key: 'S', act: review && decide(null) },
     { label: 'Undo', key: 'U', act: turns.length > 0 ? undo : undefined },
   ];
-  useKeys(actions);
+  useKeys([
+    ...actions,
+    ...paths.slice(0, 9).map((path, index) => ({ label: path, key: `${index + 1}`, act: () => mark(path) })),
+  ]);
 
   const graded = turns.filter(({ correct }) => correct !== null);
   const skipped = turns.length - graded.length;
@@ -109,7 +129,7 @@ export function Desk({ tenant, pool, workload, reviewer }: Props): JSX.Element {
         {skipped > 0 && ` · ${whole(skipped)} skipped`}
       </div>
       {review ? (
-        <TaskCard review={review} earlier={again?.correct ?? null} />
+        <TaskCard review={review} earlier={again?.correct ?? null} marked={marked} onMark={mark} />
       ) : (
         <section class="card task">
           <h2>{reviews ? 'Nothing waits for you' : 'Loading…'}</h2>

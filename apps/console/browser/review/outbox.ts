@@ -10,9 +10,11 @@ const MOST_AT_ONCE = 500;
 export interface Grade {
   pool: string;
   taskId: string;
-  model: string;
+  /** A task with fields has a model for each, so its grade names none. */
+  model?: string;
   source: string;
   correct: boolean;
+  wrongFields?: string[];
   revision: number;
 }
 

@@ -41,25 +41,35 @@ function Content({ url }: { url: URL }): JSX.Element {
   );
 }
 
-/** `earlier` is the reviewer's own grade, for a task that they have gone back to. */
-export function TaskCard({ review, earlier }: { review: Review; earlier: boolean | null }): JSX.Element {
-  const { taskId, workload, openedAt, model, url } = review;
+interface Props {
+  review: Review;
+  /** The reviewer's own grade, for a task that they have gone back to. */
+  earlier: boolean | null;
+  /** The paths of the fields that they have found wrong. */
+  marked: readonly string[];
+  onMark: (path: string) => void;
+}
+
+export function TaskCard({ review, earlier, marked, onMark }: Props): JSX.Element {
+  const { taskId, workload, openedAt, model, url, fields } = review;
   return (
     <section class="card task" aria-label="The task to review">
       <h2>
         <bdi>{taskId}</bdi>
       </h2>
       <dl>
-        {Object.entries({ Workload: workload ?? 'none', Opened: age(openedAt), 'Answered by': model }).map(
-          ([term, value]) => (
-            <div key={term}>
-              <dt>{term}</dt>
-              <dd>
-                <bdi>{value}</bdi>
-              </dd>
-            </div>
-          ),
-        )}
+        {Object.entries({
+          Workload: workload ?? 'none',
+          Opened: age(openedAt),
+          ...(!fields && { 'Answered by': model }),
+        }).map(([term, value]) => (
+          <div key={term}>
+            <dt>{term}</dt>
+            <dd>
+              <bdi>{value}</bdi>
+            </dd>
+          </div>
+        ))}
       </dl>
       {url !== null && /^https?:/i.test(url) && URL.canParse(url) ? (
         <Content url={new URL(url)} />
@@ -68,6 +78,21 @@ export function TaskCard({ review, earlier }: { review: Review; earlier: boolean
           Calibrant stores no text, so find this task in your own system. With the pool's <code>taskUrl</code>{' '}
           set, it shows here.
         </p>
+      )}
+      {fields && (
+        <fieldset>
+          <legend>Tick the fields that are wrong, and choose Wrong. The rest count as right.</legend>
+          {fields.map(({ path, model: source }, index) => (
+            <label key={path}>
+              <input type="checkbox" checked={marked.includes(path)} onChange={() => onMark(path)} />{' '}
+              <bdi>{path}</bdi>{' '}
+              <small>
+                from <bdi>{source}</bdi>
+              </small>{' '}
+              {index < 9 && <kbd aria-hidden="true">{index + 1}</kbd>}
+            </label>
+          ))}
+        </fieldset>
       )}
       {earlier !== null && (
         <p class="notice">

@@ -1,5 +1,5 @@
 import type { TaskView } from '#api';
-import { headline, reasons, recomputation, warnings } from './account';
+import { headline, reasons, warnings } from './account';
 import { answersOf, isCorrected } from './answers';
 import { stepsOf } from './cascade-steps';
 
@@ -30,32 +30,16 @@ const THREE_AGAINST_FOUR: Row[] = [
 test('an answer is named by its models, and a minority that wins is explained', () => {
   expect(told(taskOf(THREE_AGAINST_FOUR))).toBe(
     'Selected the answer of a, b and c, 69% likely to be right. 3 of 7 models gave it. The answer of w, x and 2 more ' +
-      "had more supporters, but Calibrant weighs each model's support by how often it has proved right. It has no grade yet.",
+      'had more supporters, but it was 22% likely, against 69%. It has no grade yet.',
   );
 });
 
-test("what is recomputed names the decisive model, and says where today's weights disagree", () => {
-  const candidates = THREE_AGAINST_FOUR.map(([model, group]) => ({
-    model,
-    probability: group === 2 ? 0.7 : 0.2,
-    probabilityWithout: group === 1 ? 0.16 : model === 'b' ? 0.3 : 0.6,
-    modelWithout: model === 'b' ? 'w' : 'a',
-  }));
-  const said = (recomputed: object) => {
-    const task = taskOf(
-      THREE_AGAINST_FOUR,
-      {},
-      { explanation: { recomputed: { candidates, ...recomputed } } },
-    );
-    return plain(recomputation(task, answersOf(task)));
-  };
-  expect(said({ model: 'a' })).toBe(
-    "By the pool's present weights this answer is 70% likely. b adds most: without it the answer would be 30% likely, " +
-      'and lose to the answer of w, x and 2 more. The most that a supporter of the runner-up adds to it is 4 points.',
+test('an abstention that no answer could have avoided gives its cause, and no threshold', () => {
+  const said = told(
+    taskOf([['a', 1, 0.99]], { abstained: true, abstainedBecause: 'degraded', threshold: 0.5 }),
   );
-  expect(said({ model: 'w', prefersBestModel: true })).toContain(
-    'and the answer of w, x and 2 more would be selected instead. The models together have lately done worse',
-  );
+  expect(said).toContain('state was out of date');
+  expect(said).not.toContain('not enough');
 });
 
 test.each([
@@ -87,7 +71,7 @@ describe("a cascade's steps", () => {
   const steps = [
     { models: ['small'], below: 1 },
     { models: ['medium'], below: 0.9 },
-    { models: ['large'], below: 0.7 },
+    { models: ['large'], below: 0.7, above: 0.3 },
   ];
   const taken = (models: string[], probability: number, explored = false) =>
     stepsOf(
@@ -101,16 +85,19 @@ describe("a cascade's steps", () => {
     expect(taken(['small', 'medium'], 0.8)).toEqual([
       'Asked small: The first step of the plan.',
       'Asked medium: The plan takes this step below 90%.',
-      'Stopped before large: The plan takes this step below 70%, and the answer had reached 80.0%.',
+      'Stopped before large: The plan takes this step from 30% to 70%, and the answer had reached 80.0%.',
+      expect.stringMatching(/^End of the plan: .* no step for any other model/),
     ]);
+    expect(taken(['small', 'medium'], 0.2)[2]).toContain('At 20.0% it gave up');
   });
 
   test('do not put down to the plan what it did not ask for', () => {
     expect(taken(['medium', 'spare'], 0.5)).toEqual([
       'Passed over small: No answer came.',
-      'Asked medium: No earlier step had brought an answer.',
+      'Asked medium: The plan takes this step below 90%.',
       'Stopped before large: The plan called for it, but it was not available or the caller stopped.',
       expect.stringMatching(/^Also asked spare: Outside the plan/),
+      expect.stringMatching(/^End of the plan/),
     ]);
     expect(taken(['small', 'large'], 0.5, true)).toEqual([
       expect.stringMatching(/^Asked small and large: .* exploration/),

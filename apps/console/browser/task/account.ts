@@ -1,10 +1,11 @@
-// What happened to a task, in sentences.
+// What happened to a task, in sentences. They rest only on what was recorded with it, so they never change.
 import type { TaskView } from '#api';
 import { counted, listed, percent } from '../format';
-import { type Answer, answerOf, contributionOf, isCorrected } from './answers';
+import { type Answer, answerOf, isCorrected } from './answers';
 
 /** Sums that differ by less are a tie, whatever the order of their terms. */
 const TIE = 1e-9;
+const ALIKE = 0.5;
 
 const mention = ({ supporters }: Answer): string => `the ${answerOf(supporters)}`;
 const sentence = (text: string): string => text[0].toUpperCase() + text.slice(1);
@@ -15,7 +16,21 @@ function apart(a: number, b: number): [string, string] {
   return [percent(a, digits), percent(b, digits)];
 }
 
-export function headline({ selection, predictions }: TaskView, answers: Answer[]): string {
+type Selection = NonNullable<TaskView['selection']>;
+
+/** For an abstention whose answer did not matter. */
+const CAUSES: Partial<Record<NonNullable<Selection['abstainedBecause']>, string>> = {
+  'gate-shut': 'The gate was shut: the pool was accepting nothing.',
+  degraded: "The pool's state was out of date, so it accepted nothing.",
+  'pool-deleted': 'The pool had been deleted while it had an error target, so it accepted nothing.',
+  'no-answer': 'No model had given an answer.',
+};
+
+export function headline({ selection, predictions, fields }: TaskView, answers: Answer[]): string {
+  if (selection && fields) {
+    const served = fields.flatMap((field) => field.selection ?? []);
+    return `Accepted ${served.filter(({ abstained }) => !abstained).length} of ${counted(served.length, 'field')}.`;
+  }
   if (!selection)
     return predictions.length === 0 ? 'No prediction has come yet.' : 'No selection was recorded.';
   const selected = answers.find(({ isSelected }) => isSelected);
@@ -26,9 +41,11 @@ export function headline({ selection, predictions }: TaskView, answers: Answer[]
 }
 
 function aboutThreshold(
-  { threshold, abstained }: NonNullable<TaskView['selection']>,
+  { threshold, abstained, abstainedBecause }: Selection,
   { probability }: Answer,
 ): string[] {
+  const cause = abstainedBecause && CAUSES[abstainedBecause];
+  if (cause) return [cause];
   if (threshold === null) return abstained ? ["The pool's threshold was unknown."] : [];
   if (threshold === 0) return [];
   if (abstained && threshold === 1) return ['The threshold was 100%: the pool was accepting nothing.'];
@@ -42,9 +59,32 @@ function aboutThreshold(
   ];
 }
 
+/** How a rival stood against the selected answer, by the figure that the method chose on. */
+function against(rival: Answer, selected: Answer): string {
+  if (rival.probability !== null && selected.probability !== null) {
+    const [theirs, own] = apart(rival.probability, selected.probability);
+    return `, but it was ${theirs} likely, against ${own}`;
+  }
+  const [theirs, own] = [rival.calibratedSum, selected.calibratedSum];
+  return theirs === null || own === null || theirs > own
+    ? ''
+    : `, but its calibrated confidences added up to ${theirs.toFixed(2)}, against ${own.toFixed(2)}`;
+}
+
+function aboutLikeness({ predictions }: TaskView, { supporters }: Answer): string[] {
+  const alike = predictions.filter(
+    (each) =>
+      !supporters.includes(each) && supporters.some(({ likeness }) => (likeness?.[each.model] ?? 0) >= ALIKE),
+  );
+  return alike.length > 0
+    ? [`${listed(alike.map(({ model }) => model))} shared at least half of its wording.`]
+    : [];
+}
+
 export function reasons(task: TaskView, answers: Answer[]): string[] {
   const { selection, predictions, status } = task;
   const selected = answers.find(({ isSelected }) => isSelected);
+  if (task.fields) return [];
   if (!selection || !selected) {
     if (selection || predictions.length === 0) return [];
     return status === 'graded'
@@ -59,19 +99,16 @@ export function reasons(task: TaskView, answers: Answer[]): string[] {
     largest(({ statedSum }) => statedSum),
   ];
   const own = selected.supporters.find(({ model }) => model === selection.model)!;
-  const rule =
-    selection.method === 'margin'
-      ? "the method margin adds up each answer's calibrated confidences"
-      : "Calibrant weighs each model's support by how often it has proved right";
   return [
     ...aboutThreshold(selection, selected),
     candidates === 1
       ? 'No other model answered.'
       : `${selected.supporters.length} of ${counted(candidates, 'model')} gave it.`,
+    ...aboutLikeness(task, selected),
     ...(commonest !== selected
-      ? [`${sentence(mention(commonest))} had more supporters, but ${rule}.`]
+      ? [`${sentence(mention(commonest))} had more supporters${against(commonest, selected)}.`]
       : loudest !== selected
-        ? [`Stated confidence alone would have chosen ${mention(loudest)}, but ${rule}.`]
+        ? [`Stated confidence alone would have chosen ${mention(loudest)}${against(loudest, selected)}.`]
         : []),
     own.correct === null
       ? selection.review
@@ -79,44 +116,6 @@ export function reasons(task: TaskView, answers: Answer[]): string[] {
         : 'It has no grade yet.'
       : `It turned out ${own.correct ? 'right' : 'wrong'}${isCorrected(task, own) ? ', by a corrected grade' : ''}.`,
   ];
-}
-
-/** What the pool's present weights make of the selection. Empty where there was nothing to weigh. */
-export function recomputation(task: TaskView, answers: Answer[]): string[] {
-  const recomputed = task.explanation?.recomputed;
-  const selected = answers.find(({ isSelected }) => isSelected);
-  const own = recomputed?.candidates.find(({ model }) => model === task.selection?.model);
-  if (!recomputed || !selected || !own || recomputed.candidates.length === 1) return [];
-  const answerBy = (model: string | null): Answer | undefined =>
-    answers.find(({ supporters }) => supporters.some((each) => each.model === model));
-  const mostOf = ({ supporters }: Answer): { model: string; adds: number } =>
-    supporters
-      .map((each) => ({ model: each.model, adds: contributionOf(task, each) ?? 0 }))
-      .reduce((most, each) => (each.adds > most.adds ? each : most));
-
-  const winner = answerBy(recomputed.model)!;
-  const sentences = [
-    `By the pool's present weights this answer is ${percent(own.probability)} likely` +
-      (winner === selected ? '.' : `, and ${mention(winner)} would be selected instead.`),
-  ];
-  if (recomputed.prefersBestModel)
-    sentences.push(
-      "The models together have lately done worse than the best one, so that one's answer is preferred.",
-    );
-  const strongest = recomputed.candidates.find(({ model }) => model === mostOf(selected).model);
-  if (strongest && strongest.probabilityWithout !== null) {
-    const instead = answerBy(strongest.modelWithout)!;
-    const loses = winner === selected && instead !== selected;
-    sentences.push(
-      `${listed([strongest.model])} adds most: without it the answer would be ${percent(strongest.probabilityWithout)} likely${loses ? `, and lose to ${mention(instead)}` : ''}.`,
-    );
-  }
-  const rival = answers.find((answer) => answer !== selected);
-  if (rival && rival.supporters.length > 1) {
-    const points = Math.round(100 * mostOf(rival).adds);
-    sentences.push(`The most that a supporter of the runner-up adds to it is ${counted(points, 'point')}.`);
-  }
-  return sentences;
 }
 
 export function warnings(task: TaskView): string[] {
@@ -139,7 +138,9 @@ export function warnings(task: TaskView): string[] {
       : []),
     ...(selection?.disputed ? ['A later selection chose another answer.'] : []),
     ...(outcomes.some(({ revision }) => revision > 0)
-      ? ['A grade was corrected. If the pool had learnt the earlier one, that stands until a rebuild.']
+      ? [
+          'A grade was corrected. The gate counts the new one, and the learners keep any that they had taken until a rebuild.',
+        ]
       : []),
     ...outcomes.flatMap(({ model, notJoined }) =>
       notJoined === null ? [] : [`An outcome${subject(model)} has not joined. ${notJoined}`],

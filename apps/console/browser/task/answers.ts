@@ -36,12 +36,6 @@ export function isCorrected({ outcomes, predictions }: TaskView, prediction: Pre
   );
 }
 
-/** How much lower its answer's probability would be without it, by the pool's present weights. */
-export function contributionOf({ explanation }: TaskView, { model }: Prediction): number | null {
-  const own = explanation?.recomputed?.candidates.find((each) => each.model === model);
-  return own ? own.probability - (own.probabilityWithout ?? 0) : null;
-}
-
 /** Until the candidates are fixed, every prediction may still become one. */
 export function latePredictions({ predictions }: TaskView): Prediction[] {
   return predictions.some(({ candidate }) => candidate)

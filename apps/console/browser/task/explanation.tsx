@@ -1,59 +1,29 @@
 import type { ComponentChildren, JSX } from 'preact';
-import type { PoolView, TaskView } from '#api';
-import { amount, dateAndTime, percent, percentOrNone, whole } from '../format';
-import { Bar } from '../parts';
+import type { TaskView } from '#api';
+import { amount, dateAndTime, percent, percentOrNone } from '../format';
 import { Cells, type Column, Head } from '../table';
-import { headline, reasons, recomputation, warnings } from './account';
-import {
-  type Answer,
-  answerOf,
-  answersOf,
-  contributionOf,
-  isCorrected,
-  latePredictions,
-  type Prediction,
-} from './answers';
+import { headline, reasons, warnings } from './account';
+import { type Answer, answerOf, answersOf, isCorrected, latePredictions, type Prediction } from './answers';
 import { stepsOf } from './cascade-steps';
+import { Fields } from './fields';
 
-function columnsOf(task: TaskView, models: PoolView['models'], isRecomputed: boolean): Column<Prediction>[] {
-  const adds = (prediction: Prediction): ComponentChildren => {
-    const contribution = contributionOf(task, prediction);
-    if (contribution === null) return null;
-    const points = Math.round(100 * contribution);
-    return (
-      <span class="adds">
-        <Bar ratio={contribution} /> {points < 0 ? `−${-points}` : `+${points}`}
-      </span>
-    );
-  };
-  const record = ({ model }: Prediction): ComponentChildren => {
-    const scores = models.find((each) => each.model === model)?.scores;
-    return (
-      scores && (
-        <>
-          {percent(scores.accuracy)} <small>of {whole(scores.samples)}</small>
-        </>
-      )
-    );
-  };
-  const hasCosts = task.predictions.some(({ cost }) => cost !== null);
+function columnsOf({ predictions, selection }: TaskView): Column<Prediction>[] {
+  const selected = predictions.find(({ model }) => model === selection?.model);
+  const alike = ({ model }: Prediction): string | null => percentOrNone(selected?.likeness?.[model]);
+  const cost = (each: Prediction): string | null => (each.cost === null ? null : amount(each.cost));
   return [
     { label: 'Stated', cell: ({ confidence }) => percentOrNone(confidence) },
     { label: 'Calibrated', cell: ({ calibrated }) => percentOrNone(calibrated) },
-    ...(hasCosts
-      ? [{ label: 'Cost', cell: ({ cost }: Prediction) => (cost === null ? null : amount(cost)) }]
-      : []),
-    { label: 'Right lately', cell: record },
-    ...(isRecomputed ? [{ label: 'Adds, recomputed', cell: adds }] : []),
+    ...(predictions.some(alike) ? [{ label: 'Like the selected', cell: alike }] : []),
+    ...(predictions.some(cost) ? [{ label: 'Cost', cell: cost }] : []),
   ];
 }
 
-export function Explanation({ task, models }: { task: TaskView; models: PoolView['models'] }): JSX.Element {
-  const answers = answersOf(task);
+export function Explanation({ task }: { task: TaskView }): JSX.Element {
+  const answers = task.fields ? [] : answersOf(task);
   const late = latePredictions(task);
   const steps = stepsOf(task);
-  const recomputed = recomputation(task, answers);
-  const columns = columnsOf(task, models, recomputed.length > 0);
+  const columns = columnsOf(task);
   const groupOf = (title: ComponentChildren, predictions: Prediction[], isSelected = false): JSX.Element => (
     <tbody key={predictions[0].model} class={isSelected ? 'selected' : undefined}>
       <tr class="group">
@@ -116,16 +86,7 @@ export function Explanation({ task, models }: { task: TaskView; models: PoolView
           </table>
         </div>
       )}
-      {recomputed.length > 0 && (
-        <p class="recomputed">
-          <strong>Recomputed, not as served.</strong> {recomputed.join(' ')}{' '}
-          <small>
-            "Adds" is the points of probability that a model's answer would lose without it. Below 0, the
-            answer would be likelier without it. The weights that served the task are not kept, and the
-            present ones may have learnt from this task since.
-          </small>
-        </p>
-      )}
+      {task.fields && <Fields fields={task.fields} />}
     </div>
   );
 }
@@ -143,8 +104,7 @@ function ModelCell({ task, prediction }: { task: TaskView; prediction: Predictio
       {correct !== null && (
         <span class={correct ? 'grade good' : 'grade bad'}>{correct ? 'right' : 'wrong'}</span>
       )}{' '}
-      {isCorrected(task, prediction) && <span class="tag over">corrected</span>}{' '}
-      {task.explanation?.retired.includes(model) && <span class="tag">retired</span>}
+      {isCorrected(task, prediction) && <span class="tag over">corrected</span>}
     </th>
   );
 }

@@ -18,7 +18,17 @@ from ._reviews import review_pages, sample_pages
 from ._session import NO_REPLY, Asked, Session
 from ._thresholds import KnownThresholds
 from ._transport import check_url
-from ._types import Candidate, CascadeResult, Drop, FieldSelection, Review, ScoredCandidate, Selection, Stats, TaskForReview
+from ._types import (
+    Candidate,
+    CascadeResult,
+    Drop,
+    FieldSelection,
+    Review,
+    ScoredCandidate,
+    Selection,
+    Stats,
+    TaskForReview,
+)
 from ._vote import local_vote, local_vote_by_field, with_own_values
 
 # The service checks the name, so a method that is newer than this client can be used.
@@ -289,7 +299,9 @@ class BaseClient:
         self._check_open()
         return sample_pages(self._session.transport, self._pool_named(pool))
 
-    def _review_pages(self, pool: str | None, reviewer: str | None, workload: str | None) -> Iterator[list[Review]]:
+    def _review_pages(
+        self, pool: str | None, reviewer: str | None, workload: str | None
+    ) -> Iterator[list[Review]]:
         self._check_open()
         given = {"reviewer": reviewer, "workload": workload}
         query = {field: check.name(field, value) for field, value in given.items() if value is not None}

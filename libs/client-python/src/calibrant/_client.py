@@ -52,7 +52,9 @@ class Calibrant(BaseClient):
             if not calls.follow(step.next):
                 return self._conclude_cascade(step, calls)
 
-    def reviews(self, *, reviewer: str | None = None, workload: str | None = None, pool: str | None = None) -> Iterator[Review]:
+    def reviews(
+        self, *, reviewer: str | None = None, workload: str | None = None, pool: str | None = None
+    ) -> Iterator[Review]:
         """All the work that waits for a person, the most useful first. An outage raises ConnectionError.
 
         `reviewer` is the `source` of their grades: they get an order of their own, and no task they graded.
@@ -123,7 +125,9 @@ class AsyncCalibrant(BaseClient):
             if not await calls.follow_async(step.next):
                 return self._conclude_cascade(step, calls)
 
-    async def reviews(self, *, reviewer: str | None = None, workload: str | None = None, pool: str | None = None) -> AsyncIterator[Review]:
+    async def reviews(
+        self, *, reviewer: str | None = None, workload: str | None = None, pool: str | None = None
+    ) -> AsyncIterator[Review]:
         """`Calibrant.reviews`, for `async for`."""
         pages = self._review_pages(pool, reviewer, workload)
         while (page := await asyncio.to_thread(next, pages, None)) is not None:

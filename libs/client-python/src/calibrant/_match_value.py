@@ -11,7 +11,8 @@ _MAX_JSON_DEPTH = 64
 
 _HALF_WIDTH = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
 _NUMBER = re.compile(
-    r"([+\u2212-]?)([1-9]\d{0,2}(?:,\d{3}){1,100}|\d*)(?:\.(\d*))?(?:e([+\u2212-]?\d{1,4}))?", re.ASCII
+    r"([+\u2212-]?)([1-9]\d{0,2}(?:,\d{3}){1,100}|[1-9]\d*|0?)(?:\.(\d*))?(?:e([+\u2212-]?\d{1,4}))?",
+    re.ASCII,
 )
 _JSON_TOKEN = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"|[\[\]{}]|[^\s,:\[\]{}"]+')
 _OPTION_LABEL = re.compile(r"\[([a-z])\]|([a-z])\)")
@@ -102,7 +103,7 @@ def _inside(text: str) -> str | None:
     if _CLOSING_MARKS.get(text[0]) != text[-1]:
         return None
     inner = text[1:-1]
-    return None if text.startswith("(") and re.search("[(),]", inner) else inner
+    return None if text.startswith("(") and re.search("[(),0-9\uff10-\uff19]", inner) else inner
 
 
 def _unwrapped(text: str) -> str:

@@ -29,7 +29,8 @@ class Disguise:
         if fields is None:
             return digest(answer, task_id=self.task_id)
         return composed(
-            Field(keys, digest(value, task_id=f"{self.task_id}\n{path}")) for path, (keys, value) in fields.items()
+            Field(keys, digest(value, task_id=f"{self.task_id}\n{path}"))
+            for path, (keys, value) in fields.items()
         )
 
     def candidates(self, candidates: list[Candidate]) -> list[dict[str, object]]:

@@ -48,7 +48,9 @@ def with_own_values(
 
 
 def local_vote_by_field(candidates: list[Candidate], threshold: float | None, match: MatchRule) -> Selection:
-    documents = [(each, fields) for each in candidates if (fields := fields_of(each.get("answer"))) is not None]
+    documents = [
+        (each, fields) for each in candidates if (fields := fields_of(each.get("answer"))) is not None
+    ]
     chosen = {}
     for path in paths_among([fields for _, fields in documents]):
         values: list[Candidate] = [
@@ -61,7 +63,9 @@ def local_vote_by_field(candidates: list[Candidate], threshold: float | None, ma
             for each, fields in documents
         ]
         vote = local_vote(values, threshold, match)
-        chosen[path] = FieldSelection(None, vote.model, None, vote.abstained, vote.abstained_because, threshold)
+        chosen[path] = FieldSelection(
+            None, vote.model, None, vote.abstained, vote.abstained_because, threshold
+        )
     whole = with_own_values(local_vote(candidates, threshold, match), candidates, chosen)
     return whole if chosen else replace(whole, abstained=True, abstained_because="no-answer")
 

@@ -9,6 +9,8 @@ export interface Claim {
   /** Where the answer lies in the reply, if it is labelled as one. From an object, it is the value as written. */
   answer: { span: Span; inObject: boolean } | undefined;
   confidence: number | undefined;
+  /** It ends within an object or a tag that holds its answer or its confidence. */
+  isUnclosed: boolean;
 }
 
 /** How deep in the reply's structure something stands, outermost first. */
@@ -40,6 +42,7 @@ const NESTED_LINE = /^(?:[ \t]{2}|\t|[ #*-]*(?![a-z ]*(?:answer|guess|confidence
 const REVISION =
   /\b(?:final (?:answer|confidence|guess|response)|actually|wait|on reflection|second thoughts?|reconsider|revis(?:e|ing)|correction|updated|re-?check|double-check|mistake)/i;
 const NOT_A_SENTENCE = /```\w*|<\w+>|(?:final )?answer\**(?::[^.]*|\W*)$/gi;
+const UNCLOSED_TAG = /<(?:answer|confidence)>[^<]*$/i;
 const LINE_REACH = 2000;
 
 function lineBefore(text: string, index: number): string {
@@ -107,7 +110,11 @@ function confidenceIn(
     (other) => other && !revises(other, chosen),
   );
   const later = own.findLast((each) => each.level === chosen.level && differs(each));
-  const isSuperseded = later && (revises(chosen, later) || (later.owner && !chosen.owner));
+  const isSuperseded =
+    later &&
+    ((later.form === Form.Prose && later.start > chosen.start) ||
+      revises(chosen, later) ||
+      (later.owner && !chosen.owner));
   return contested || isSuperseded ? undefined : chosen.value;
 }
 
@@ -153,12 +160,7 @@ export function claimIn(reply: string): Claim {
   // Within another field, and before any answer, a confidence is part of the reasoning.
   const isDraft = ({ level, start }: Placed): boolean =>
     mentions.length > 0 && level > mentions[0].level && start < mentions[0].span[0];
-  return {
-    answer,
-    confidence: confidenceIn(
-      text,
-      statements.filter((each) => !isDraft(each)),
-      answer,
-    ),
-  };
+  const isUnclosed = allObjects.some(({ isClosed }) => !isClosed) || UNCLOSED_TAG.test(text);
+  const final = statements.filter((each) => !isDraft(each));
+  return { answer, confidence: isUnclosed ? undefined : confidenceIn(text, final, answer), isUnclosed };
 }

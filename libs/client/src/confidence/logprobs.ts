@@ -25,6 +25,8 @@ interface Piece {
 const UNAVAILABLE = -9999;
 /** Servers that compute in low precision report a certain token slightly above zero. */
 const ROUNDING = 1e-3;
+/** The most tokens that a stop string is taken to have. */
+const STOP_TOKENS = 6;
 const END_MARKER = /^(?:<\/s>|[<[](?:eo[st]|end_?of)\w*[>\]]|<\w+\|>)$/i;
 const MARKER_OR_NO_WORD = /^\s*[<[◁]\S*[>[\]▷]\s*$|^[^\p{L}\p{N}]*$/u;
 const ESCAPED_BYTES = /^(?:bytes:)?( ?(?:\\x[\da-f]{2})+)$/;
@@ -40,7 +42,9 @@ function logprobOf(entry: unknown): number | undefined {
 }
 
 function bytesOf(entry: unknown, spelling: string): number[] {
-  const given = list(at(entry, 'bytes')) as number[];
+  const listed = list(at(entry, 'bytes')) as number[];
+  // Some servers list code points there.
+  const given = listed.every((byte) => byte >= 0 && byte < 256) ? listed : [];
   const escaped = ESCAPED_BYTES.exec(spelling)?.[1];
   if (given.length > 0 || !escaped) return given;
   return [...Buffer.from(escaped.replace(' ', '20').replaceAll('\\x', ''), 'hex')];
@@ -93,6 +97,14 @@ function spelling(content: string, pieces: readonly Piece[], reasoning: string):
   return pieces.slice(first, last);
 }
 
+/** Some servers cut a stop string from the content, and leave it in the tokens. */
+function beforeStop(content: string, pieces: readonly Piece[]): Piece[] {
+  let spelt = '';
+  const count = pieces.findIndex(({ text }) => (spelt += squeezed(text)).length >= content.length) + 1;
+  const isWhole = spelt.startsWith(content) && !/^[\p{L}\p{N}]/u.test(spelt.slice(content.length));
+  return isWhole && pieces.length - count <= STOP_TOKENS ? pieces.slice(0, count) : [];
+}
+
 /** It has no tokens if they do not spell the content. A response that leaves its content out is taken at its tokens' word. */
 export function alignedReply({ text: given, tokens: entries, reasoning }: ModelResponse): Reply {
   const pieces = piecesOf(entries);
@@ -105,8 +117,10 @@ export function alignedReply({ text: given, tokens: entries, reasoning }: ModelR
   if (positions.length === 0) return { text, tokens: [] };
   const thought = typeof reasoning === 'string' ? squeezed(reasoning) : '';
   let next = 0;
-  const tokens = spelling(squeezed(content.slice(positions[0])), pieces, thought).flatMap((piece) => {
-    const { length } = squeezed(piece.text);
+  const wanted = squeezed(content.slice(positions[0]));
+  const last = spelling(wanted, pieces, thought);
+  const tokens = (last.length > 0 || thought !== '' ? last : beforeStop(wanted, pieces)).flatMap((piece) => {
+    const length = Math.min(squeezed(piece.text).length, positions.length - next);
     const start = length > 0 ? positions[next] : positions[next - 1] + 1;
     const end = length > 0 ? positions[next + length - 1] + 1 : (positions[next] ?? start);
     next += length;

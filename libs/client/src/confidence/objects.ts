@@ -1,4 +1,4 @@
-// The answer and the confidence in a reply's objects. Models write Python's quotes, bare keys and unfinished JSON too.
+// The answer and the confidence in a reply's objects. Models write Python's quotes and bare keys too.
 import { RIVAL_NAME } from './asides';
 import type { Span } from './json-spans';
 import { keyRank, memberValue } from './statements';
@@ -10,6 +10,7 @@ export interface ObjectClaim {
   /** Whether it has a confidence field at all, usable or not. */
   statesConfidence: boolean;
   confidence: number | undefined;
+  isClosed: boolean;
 }
 
 interface Member {
@@ -39,7 +40,7 @@ const RIVAL_KEY = new RegExp(RIVAL_NAME, 'i');
 
 const unquoted = (lexeme: string): string => lexeme.replace(/^["']|["']$/g, '');
 
-function membersFrom(text: string, start: number): { members: Member[]; end: number } {
+function membersFrom(text: string, start: number): { members: Member[]; end: number; isClosed: boolean } {
   const members: Member[] = [];
   const open: Holder[] = [];
   let end = start;
@@ -64,7 +65,7 @@ function membersFrom(text: string, start: number): { members: Member[]; end: num
     if (lexeme === '{' || lexeme === '[')
       open.push({ path: holder ? [...holder.path, holder.key ?? IN_LIST] : [], isArray: lexeme === '[' });
   } while (open.length > 0 && open.length < MAX_DEPTH);
-  return { members, end };
+  return { members, end, isClosed: open.length === 0 };
 }
 
 /** Those with the lowest rank. */
@@ -73,7 +74,7 @@ export function best<Item>(items: readonly Item[], rank: (item: Item) => number)
   return items.filter((item) => rank(item) === lowest);
 }
 
-function claimOf(text: string, all: readonly Member[], span: Span): ObjectClaim {
+function claimOf(text: string, all: readonly Member[], span: Span): Omit<ObjectClaim, 'isClosed'> {
   const depthOf = ({ holder }: Member): number => holder.path.length;
   // A list holds the verdict only if the object has nothing else.
   const isWrapper = all.filter((member) => depthOf(member) === 0).length === 1;
@@ -105,9 +106,9 @@ export function objectClaims(text: string): ObjectClaim[] {
   const claims: ObjectClaim[] = [];
   OPENING.lastIndex = 0;
   for (let opening = OPENING.exec(text); opening; opening = OPENING.exec(text)) {
-    const { members, end } = membersFrom(text, opening.index);
+    const { members, end, isClosed } = membersFrom(text, opening.index);
     if (members.some(({ key }) => ANSWER_KEY.test(key) || keyRank(key) >= 0))
-      claims.push(claimOf(text, members, [opening.index, end]));
+      claims.push({ ...claimOf(text, members, [opening.index, end]), isClosed });
     OPENING.lastIndex = end;
   }
   return claims;

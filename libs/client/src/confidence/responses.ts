@@ -8,10 +8,16 @@ export interface ModelResponse {
   /** Reasoning that came apart from the content. */
   reasoning?: unknown;
   finishReason?: unknown;
+  /** What the caller can do to get the tokens, where the response has none. */
+  advice?: string;
   /** Structured output that a framework has parsed. */
   parsed?: unknown;
 }
 
+/** Stands for the finish reason of one chunk of a stream. */
+const CHUNK = 'incomplete';
+const UNFINISHED =
+  /length|max_\w*tokens|window|filter|safety|recitation|refusal|abort|cancel|error|fail|pause|incomplete|in_progress/i;
 const MAX_WARNINGS = 100;
 const warned = new Set<string>();
 
@@ -31,6 +37,10 @@ const has = (value: unknown, key: string): boolean =>
 
 const firstFilled = (...lists: unknown[]): unknown[] =>
   lists.map(list).find(({ length }) => length > 0) ?? [];
+
+/** What was cut off may have changed the answer, the number or the model's mind. */
+export const isUnfinished = ({ finishReason }: ModelResponse): boolean =>
+  typeof finishReason === 'string' && UNFINISHED.test(finishReason);
 
 function isText(part: unknown): boolean {
   const kind = at(part, 'part_kind') ?? at(part, 'type') ?? 'text';
@@ -72,14 +82,19 @@ const tokensOfParts = (parts: unknown, ...path: string[]): unknown[] =>
 
 /** A choice of a completion, or Ollama's response, which has the same form. */
 function fromChoice(choice: unknown): ModelResponse {
-  const message = at(choice, 'message') ?? at(choice, 'delta');
+  const message = at(choice, 'message');
+  const isChunk =
+    at(choice, 'done') === false ||
+    (!message && (has(choice, 'delta') || at(choice, 'finish_reason') === null));
+  // An echoed prompt's first token has no figure, and nothing marks where the reply starts.
+  const isEchoed = at(choice, 'logprobs', 'token_logprobs', 0) === null;
   return {
     text: message
       ? textIn(at(message, 'content'))
       : textIfGiven(at(choice, 'text') ?? at(choice, 'response')),
-    tokens: tokensIn(at(choice, 'logprobs')),
+    tokens: isEchoed ? [] : tokensIn(at(choice, 'logprobs')),
     reasoning: reasoningIn(message ?? choice),
-    finishReason: at(choice, 'finish_reason') ?? at(choice, 'done_reason'),
+    finishReason: isChunk ? CHUNK : (at(choice, 'finish_reason') ?? at(choice, 'done_reason')),
   };
 }
 
@@ -88,7 +103,7 @@ function fromResponsesApi(response: unknown): ModelResponse {
   return {
     text: parts.some((part) => has(part, 'text')) ? textIn(parts) : undefined,
     tokens: tokensOfParts(parts, 'logprobs'),
-    finishReason: at(response, 'incomplete_details', 'reason'),
+    finishReason: at(response, 'incomplete_details', 'reason') ?? at(response, 'status'),
   };
 }
 
@@ -109,8 +124,20 @@ function fromVllm(output: unknown): ModelResponse {
   };
 }
 
+const LANGCHAIN_REASONS = [
+  'finish_reason',
+  'finishReason',
+  'done_reason',
+  'stop_reason',
+  'stopReason',
+  'status',
+];
+
 function fromLangChain(message: unknown): ModelResponse {
   const [content, metadata] = [at(message, 'content'), at(message, 'response_metadata')];
+  const [reason] = LANGCHAIN_REASONS.flatMap((name) => at(metadata, name) ?? []);
+  const isChunk =
+    /Chunk$/.test(String(at(message, 'constructor', 'name'))) || at(message, 'type') === 'AIMessageChunk';
   return {
     text: textIn(content),
     tokens: firstFilled(
@@ -119,7 +146,7 @@ function fromLangChain(message: unknown): ModelResponse {
       fromResponsesApi(metadata).tokens,
     ),
     reasoning: reasoningIn(at(message, 'additional_kwargs')),
-    finishReason: at(metadata, 'finish_reason') ?? at(metadata, 'done_reason'),
+    finishReason: reason ?? (isChunk ? CHUNK : undefined),
   };
 }
 
@@ -145,7 +172,10 @@ function fromAiSdk(result: unknown): ModelResponse {
     text: textIfGiven(at(result, 'text') ?? at(result, 'content')) ?? body?.text,
     tokens: firstFilled(body?.tokens, ...providers.map((metadata) => tokensIn(at(metadata, 'logprobs')))),
     reasoning: at(result, 'reasoningText'),
-    finishReason: at(result, 'finishReason'),
+    finishReason: at(result, 'finishReason', 'unified') ?? at(result, 'finishReason'),
+    advice: body
+      ? undefined
+      : "Ask the provider for logprobs, and the AI SDK for the provider's body with include: {responseBody: true}.",
     parsed: at(result, 'object'),
   };
 }
@@ -193,15 +223,20 @@ export function readResponse(value: unknown): ModelResponse | undefined {
   return undefined;
 }
 
-/** Once for each shape, since an agent passes the same one with every task. It shows no value. */
+/** An agent makes the same mistake with every task. */
+export function warnOnce(message: string): void {
+  if (warned.has(message) || warned.size >= MAX_WARNINGS) return;
+  warned.add(message);
+  console.warn(`calibrant: ${message}`);
+}
+
+/** It shows no value. */
 export function warnOfShape(value: unknown): void {
   const isObject = typeof value === 'object' && value !== null;
   const fields = isObject ? Object.keys(value).map((key) => key.slice(0, 40)) : [];
   const shape = `${(Object(value) as object).constructor?.name ?? 'Object'} with fields ${JSON.stringify(fields.slice(0, 8))}`;
-  if (warned.has(shape) || warned.size >= MAX_WARNINGS) return;
-  warned.add(shape);
-  console.warn(
-    `calibrant: no confidence can be read from a response of unknown shape (${shape}). ` +
+  warnOnce(
+    `no confidence can be read from a response of unknown shape (${shape}). ` +
       "Pass the provider's whole response or the framework's result, once it is complete.",
   );
 }

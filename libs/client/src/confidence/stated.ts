@@ -1,15 +1,13 @@
 import { claimIn } from './claim';
 import { withoutReasoning } from './reasoning';
-import { readResponse, warnOfShape } from './responses';
+import { isUnfinished, readResponse, warnOfShape } from './responses';
 import { keyRank } from './statements';
-
-const CUT_OFF = /length|max_\w*tokens/i;
 
 const isObject = (value: unknown): value is object => typeof value === 'object' && value !== null;
 
 /**
  * The confidence that a reply states for its own answer, from 0 to 1. It takes the text, a provider's response or a
- * framework's result. Undefined if there is none, if it is a range or on an unclear scale, or if several contend.
+ * framework's result. Undefined if there is none, if it is a range or on an unclear scale, if several contend, or if the reply is unfinished.
  */
 export function statedConfidence(reply: string | object | null | undefined): number | undefined {
   if (reply === null || reply === undefined) return undefined;
@@ -21,11 +19,9 @@ export function statedConfidence(reply: string | object | null | undefined): num
     warnOfShape(reply);
     return undefined;
   }
-  const { text = '', parsed, finishReason } = response;
-  if (isObject(parsed)) return claimIn(JSON.stringify(parsed)).confidence;
-  // The token limit may have cut 0.85 down to 0.8.
-  const isCutOff = typeof finishReason === 'string' && CUT_OFF.test(finishReason);
-  return claimIn(isCutOff ? text.replace(/[\d.,]{1,20}$/, '') : text).confidence;
+  if (isUnfinished(response)) return undefined;
+  const { text = '', parsed } = response;
+  return claimIn(isObject(parsed) ? JSON.stringify(parsed) : text).confidence;
 }
 
 function valueText(written: string): string | undefined {

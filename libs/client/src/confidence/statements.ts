@@ -65,6 +65,11 @@ const REPORTED =
 /** Brackets after the label that name no scale say whose confidence it is, as in "Confidence (option C)". */
 const SUBJECT =
   /^ ?[([](?![^]*(?:\d|%|percent|pct|prob|scale|overall|final|answer|num|decimal|high|med|low))/;
+/** The levels of a statistical interval, which are not the speaker's own where the speaker goes on to give one. */
+const STATISTICAL_LEVELS = [0.9, 0.95, 0.99];
+const OWN_ESTIMATE =
+  /\b(?:i|my)\b[^.\n]{0,80}?(?:\d ?(?:%|\/|out of)|per ?cent|\.\d)|(?:%|per ?cent) (?:sure|certain|confident|chance|likely)/g;
+const IMPERSONAL = /^(?!.*\b(?:i|my)\b).*confidence/;
 const OVERALL = /\b(?:final|overall) $/;
 /** How far before and after a phrase its context is read, which keeps the time linear. */
 const REACH = 120;
@@ -102,6 +107,7 @@ export function statementsIn(text: string): Statement[] {
   const statements: Statement[] = [];
   // "Canberra Confidence: 95%" is an answer and then a label, if it opens the reply and nothing else states one.
   const afterBareAnswer: Statement[] = [];
+  const lastEstimate = [...plain.matchAll(OWN_ESTIMATE)].at(-1)?.index ?? -1;
   for (const [form, pattern] of FORMS) {
     for (const match of plain.matchAll(pattern)) {
       const index = match.index + (/^(?:\n|[.,;] )/.exec(match[0])?.[0].length ?? 0);
@@ -111,10 +117,19 @@ export function statementsIn(text: string): Statement[] {
       if (SUBJECT.test(match.groups?.scale ?? '')) continue;
       const isOwn = form !== Form.Labelled || OWN_LEAD.test(lead);
       if (!isOwn && !(lead.length === index && text.startsWith('Co', origins[index]))) continue;
+      const value = valueOf(match, plain);
+      const mayBeOfInterval =
+        IMPERSONAL.test(match[0].trim()) && (match[0].includes('level') || !/(?:^|\n)$/.test(before));
+      if (
+        mayBeOfInterval &&
+        STATISTICAL_LEVELS.includes(value ?? 0) &&
+        lastEstimate >= match.index + match[0].length
+      )
+        continue;
       (isOwn ? statements : afterBareAnswer).push({
         start: origins[index],
         form: form === Form.Labelled && OVERALL.test(lead) ? Form.Overall : form,
-        value: valueOf(match, plain),
+        value,
       });
     }
   }

@@ -6,7 +6,9 @@ const MAX_JSON_DEPTH = 64;
 
 const FULL_WIDTH = /[\uff01-\uff5e]/g;
 const FULL_WIDTH_OFFSET = 0xfee0;
-const NUMBER = /^([+\u2212-]?)([1-9]\d{0,2}(?:,\d{3}){1,100}|\d*)(?:\.(\d*))?(?:e([+\u2212-]?\d{1,4}))?$/;
+/** With a leading zero, as in 00123, it is an id. */
+const NUMBER =
+  /^([+\u2212-]?)([1-9]\d{0,2}(?:,\d{3}){1,100}|[1-9]\d*|0?)(?:\.(\d*))?(?:e([+\u2212-]?\d{1,4}))?$/;
 const JSON_TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"|[[\]{}]|[^\s,:[\]{}"]+/g;
 const OPTION_LABEL = /^(?:\[([a-z])\]|([a-z])\))$/;
 const ONLY_MARKS = /^[*_`"“”().。 ]*$/;
@@ -96,8 +98,8 @@ function inside(text: string): string | undefined {
   if (label) return label[1] ?? label[2];
   if (CLOSING_MARKS.get(text[0]) !== text.at(-1)) return undefined;
   const inner = text.slice(1, -1);
-  // The brackets of (1,200) and of (a)(b) are part of the answer.
-  return text.startsWith('(') && /[(),]/.test(inner) ? undefined : inner;
+  // The brackets of (x,y), of (a)(b) and of an accountant's (100) are part of the answer.
+  return text.startsWith('(') && /[(),\d０-９]/.test(inner) ? undefined : inner;
 }
 
 function unwrapped(text: string): string {

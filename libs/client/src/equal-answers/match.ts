@@ -17,7 +17,7 @@ const PRINTABLE_ASCII = /^[ -~]*$/;
 
 /**
  * The text whose equality is the answers' equality, or null for an answer that agrees with nobody.
- * Stored digests depend on these rules, so they can never change.
+ * Stored digests depend on these rules, so a change splits the tasks that are open at an upgrade.
  */
 export function comparableAnswer(answer: Answer | null | undefined, rule: MatchRule): string | null {
   if (!MATCH_RULES.includes(rule)) throw new TypeError(`match must be ${MATCH_RULES.join(' or ')}`);

@@ -26,6 +26,13 @@ export function digestUnder(rule: MatchRule, digests: Digests | undefined, keyId
   return digest ? keyId + digest : null;
 }
 
+/** 16 bits of the digest of an answer as it was written. Undefined where that is the form in which it is compared. */
+export function spellingUnder(rule: MatchRule, digests: Digests | undefined): number | undefined {
+  const exact = digests?.[1];
+  if (!exact || exact === digestUnder(rule, digests)) return undefined;
+  return Buffer.from(exact.slice(0, 4).padEnd(4, 'A'), 'base64url').readUInt16BE();
+}
+
 /** Replaces answers by digests. Stored digests depend on every detail of this. */
 export class Digester {
   /** Tells digests under different secrets apart. Undefined with no secret. */

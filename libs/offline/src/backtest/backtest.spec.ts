@@ -152,7 +152,7 @@ describe('replay', () => {
     expect(examples.map(({ candidates }) => candidates[0].answer)).toEqual(['a1', 'a2']);
   });
 
-  it('counts a task that the best single model skipped as wrong, and an ungraded one as nothing', () => {
+  it('judges the best single model on the tasks that it answered', () => {
     const { summary } = backtest(
       logOf([
         row('1', 'a', 'x', 0.5, true),
@@ -162,7 +162,7 @@ describe('replay', () => {
       ]),
     );
     expect(summary.bestSingleModel).toBe('a');
-    expect(summary.methods['best-single']).toMatchObject({ accuracy: 2 / 3, graded: 3 });
+    expect(summary.methods['best-single']).toMatchObject({ accuracy: 1, graded: 2 });
     expect(summary.notes.join()).toContain('not graded on 1 task');
   });
 

@@ -34,7 +34,7 @@ describe('a prediction with no confidence', () => {
       learn: (_: unknown, { candidates }: { candidates: unknown }) => void seen.push(candidates),
     };
     playStream(wholeLog(log), method, { feedback: 'all', delay: 0 });
-    expect(seen).toEqual([
+    expect(seen).toMatchObject([
       [
         {
           model: 'm',

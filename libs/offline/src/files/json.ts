@@ -6,6 +6,18 @@ import { COMMENT, MAX_RECORD_LENGTH, type Origin, type TableReader } from './rea
 import { Tabulator } from './records';
 
 const MAX_DOCUMENT_LENGTH = 128 * 1024 * 1024;
+/** Far below the depth at which writing a value as text would overflow the stack. */
+const MAX_DEPTH = 500;
+const STRING_OR_BRACKET = /"[^"\\]*(?:\\.[^"\\]*)*"?|[[\]{}]/g;
+
+function refuseDeepNesting(text: string, origin: Origin, line: number): void {
+  if (text.length <= MAX_DEPTH) return;
+  let depth = 0;
+  for (const [token] of text.matchAll(STRING_OR_BRACKET)) {
+    depth += Number(token === '[' || token === '{') - Number(token === ']' || token === '}');
+    if (depth > MAX_DEPTH) throw origin.error(line, `this JSON is nested over ${MAX_DEPTH} levels deep.`);
+  }
+}
 
 class JsonSyntaxError extends Error {
   constructor(
@@ -52,12 +64,12 @@ const PYTHON_ADVICE = 'this is how Python prints a dict, which is not JSON. Writ
 const BETWEEN_OBJECTS = /(?<=^\}),?(?=\s*^\{)/gm;
 
 function parseDocument(text: string, origin: Origin): unknown {
+  refuseDeepNesting(text, origin, 1);
   try {
     const separated = text.trimStart().startsWith('{') ? text.replace(BETWEEN_OBJECTS, ' ,') : text;
     return parseLeniently(separated === text ? text : `[${separated}]`);
   } catch (error) {
-    // Any other error means nesting too deep for the parser, which then gives no position.
-    if (!(error instanceof JsonSyntaxError)) throw origin.error(1, 'this JSON is nested too deep.');
+    if (!(error instanceof JsonSyntaxError)) throw error;
     if (PYTHON_DICT.test(text)) throw origin.error(error.line, PYTHON_ADVICE);
     const problem = error.isAtEnd ? ': the file ends before its brackets close, so it may be cut short' : '';
     throw origin.error(error.line, `this is not valid JSON${problem}.`);
@@ -97,6 +109,7 @@ async function readLines(chunks: AsyncIterable<string>, origin: Origin, reader: 
     const trimmed = text.trim();
     if (trimmed === '') return;
     if (COMMENT.test(trimmed)) return origin.tally('skipped as a comment', line);
+    refuseDeepNesting(trimmed, origin, line);
     let record: unknown;
     try {
       record = parseLeniently(trimmed);

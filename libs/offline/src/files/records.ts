@@ -1,11 +1,8 @@
 // Records with named fields, from JSON or Parquet, as rows under a header.
-import { quoted } from '#offline/report';
 import type { DataRecord, Origin, TableReader } from './reader';
 
 /** Every row is as wide as all the keys seen so far. */
 const MAX_KEYS = 1000;
-/** Far below the depth at which writing a value as text would overflow the stack. */
-const MAX_DEPTH = 500;
 
 export function isRecord(value: unknown): value is DataRecord {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
@@ -19,11 +16,6 @@ export function cellOf(value: unknown): string {
   if (typeof value === 'string') return value;
   if (typeof value === 'number' || typeof value === 'boolean') return String(value);
   return value === null || value === undefined ? '' : JSON.stringify(value);
-}
-
-function isDeeperThan(value: unknown, levels: number): boolean {
-  if (typeof value !== 'object' || value === null) return false;
-  return levels === 0 || Object.values(value).some((member) => isDeeperThan(member, levels - 1));
 }
 
 /** Lays records out as rows under the keys seen so far. */
@@ -51,11 +43,7 @@ export class Tabulator {
     for (const [key, value] of Object.entries(record)) {
       let column = this.columnOf.get(key);
       if (column === undefined) this.columnOf.set(key, (column = this.columnOf.size));
-      if (typeof value === 'object' && value !== null) {
-        if (isDeeperThan(value, MAX_DEPTH))
-          throw this.origin.error(line, `${quoted(key)} is nested over ${MAX_DEPTH} levels deep.`);
-        (nested ??= [])[column] = value;
-      }
+      if (typeof value === 'object' && value !== null) (nested ??= [])[column] = value;
       cells[column] = cellOf(value);
     }
     if (this.columnOf.size > MAX_KEYS) {

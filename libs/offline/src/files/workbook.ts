@@ -1,8 +1,13 @@
+import { unzipSync } from 'fflate';
 import { UsageError } from '#api';
 import { printable, quoted, quotedList } from '#offline/report';
 import { rowChecker, SEARCHED_LINES } from './delimited';
 import type { Origin, TableReader } from './reader';
 import { cellOf } from './records';
+
+const MAX_UNPACKED_BYTES = 100e6;
+const MAX_CELLS = 5e6;
+const FILLED_CELL = /<(?:\w+:)?c\s[^<>]*?\br=["']([A-Z]{1,3})(\d+)["'][^<>]*(?<!\/)>(?!<\/)/g;
 
 interface Sheet {
   name: string;
@@ -29,6 +34,47 @@ function refuseOtherArchives(bytes: Buffer, name: string): void {
   throw new UsageError(`${name} is ${what}.`);
 }
 
+/** The library fills each sheet out to its farthest cell, in memory. */
+function refuseHugeSheets(bytes: Buffer, name: string): void {
+  let [unpacked, cells] = [0, 0];
+  const parts = unzipSync(bytes, {
+    filter({ name: part, originalSize }) {
+      if (part.endsWith('.xml') && (unpacked += originalSize) > MAX_UNPACKED_BYTES)
+        throw new UsageError(`${name} unpacks to over 100 MB. Save the table as CSV.`);
+      return /worksheets\/[^/]+\.xml$/.test(part);
+    },
+  });
+  for (const part of Object.values(parts)) {
+    let [width, height, lastColumn] = [0, 0, ''];
+    for (const [, letters, row] of Buffer.from(part).toString('latin1').matchAll(FILLED_CELL)) {
+      const column = [...letters].reduce((sum, letter) => 26 * sum + parseInt(letter, 36) - 9, 0);
+      if (column > width) [width, lastColumn] = [column, letters];
+      height = Math.max(height, Number(row));
+    }
+    if ((cells += width * height) > MAX_CELLS) {
+      throw new UsageError(
+        `${name} has a sheet that reaches to ${lastColumn}${height}, and a workbook may span 5 million cells. ` +
+          'Delete any stray cell out there, or save the table as CSV.',
+      );
+    }
+  }
+}
+
+async function sheetsIn(bytes: Buffer, name: string): Promise<{ sheet: string; data: unknown[][] }[]> {
+  const { default: readSheets } = await import('read-excel-file/node');
+  // Excel stores 0.07 as 7.0000000000000007E-2. A long integer stays text, so that it is not rounded.
+  const parseNumber = (text: string): string => (/^-?\d+$/.test(text) ? text : String(Number(text)));
+  try {
+    refuseHugeSheets(bytes, name);
+    return await readSheets(bytes, { trim: false, parseNumber });
+  } catch (error) {
+    if (error instanceof UsageError) throw error;
+    throw new UsageError(
+      `Cannot read the workbook ${name} (${printable((error as Error).message)}). Save it again, as .xlsx or CSV.`,
+    );
+  }
+}
+
 function sheetOf(name: string, data: readonly unknown[][], reader: TableReader): Sheet {
   const rows = data.map((row) => row.map((cell) => cellOf(cell instanceof Date ? cell.toJSON() : cell)));
   // As in a CSV file, a header needs two known names, and failing that the fullest row is taken.
@@ -48,15 +94,7 @@ export async function readWorkbook(
   onNote: (note: string) => void,
 ): Promise<void> {
   refuseOtherArchives(bytes, origin.name);
-  const { default: readSheets } = await import('read-excel-file/node');
-  // Excel stores 0.07 as 7.0000000000000007E-2. A long integer stays text, so that it is not rounded.
-  const parseNumber = (text: string): string => (/^-?\d+$/.test(text) ? text : String(Number(text)));
-  const workbook = await readSheets(bytes, { trim: false, parseNumber }).catch((error: Error) => {
-    throw new UsageError(
-      `Cannot read the workbook ${origin.name} (${printable(error.message)}). Save it again, as .xlsx or CSV.`,
-    );
-  });
-  const sheets = workbook
+  const sheets = (await sheetsIn(bytes, origin.name))
     .map(({ sheet, data }) => sheetOf(sheet, data, reader))
     .filter(({ likeness }) => likeness > 0);
   if (sheets.length === 0) throw new UsageError(`${origin.name} is empty.`);

@@ -33,6 +33,33 @@ test('JSON answers are equal whatever the order of their keys', () => {
   expect(gradesIn(fold)).toEqual([true, false, false]);
 });
 
+test('a grade passes only to the same text, once a reviewer has graded equal answers by how they are written', () => {
+  const programs: any[] = ['return x', 'return X', 'return x'].map((answer, index) => [
+    `m${index}`,
+    0.8,
+    answer,
+  ]);
+  const inheritedAfter = (correct: boolean) =>
+    gradesIn(
+      new MemoryFold()
+        .fold(predicted(programs, { taskId: 'earlier' }), predicted(programs))
+        .fold(
+          graded(
+            [
+              { model: 'm0', correct: true },
+              { model: 'm1', correct },
+            ],
+            { taskId: 'earlier' },
+          ),
+        )
+        .restart()
+        .fold(graded([{ model: 'm0', correct: true }]))
+        .restart(),
+    );
+  expect(inheritedAfter(true)).toEqual([true, true, true]);
+  expect(inheritedAfter(false)).toEqual([true, null, true]);
+});
+
 describe('several correct answers', () => {
   const first = () =>
     new MemoryFold()

@@ -1,5 +1,5 @@
 // What each fact adds to a pool's counts, scores and drift test.
-import { countCorrectAnswer, type Paid, type Reviewed } from '#core';
+import { countCorrectAnswer, isGradedBySpelling, type Paid, type Reviewed } from '#core';
 import type { EventContext } from '../event-context';
 import type { Fact, Graded, Served, Settled } from '../life/facts';
 import { answersOf, type StoredGrade, type Task } from '../life/task';
@@ -122,6 +122,14 @@ export function book(
       countCorrect(pool, task, fact.grade);
       return countGrade(pool, task, fact.grade);
     case 'judged':
+      pool.record.heedsSpelling ||= fact.now.opinions.some(
+        ({ isAdvisory, grades }) =>
+          !isAdvisory &&
+          isGradedBySpelling(
+            task.predictions,
+            grades.map((grade) => grade && grade.correct),
+          ),
+      );
       if (countJudgement(pool, task, fact.before, fact.now)) distrustEvidence(pool, 'judge', context);
   }
 }

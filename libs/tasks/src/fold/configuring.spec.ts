@@ -25,6 +25,7 @@ describe('settings', () => {
       errorTargetScope: 'workload',
       reviewWithinSeconds: 60,
       confirmErrors: true,
+      byField: true,
       taskUrl: 'https://example.com/{taskId}',
       models: { m: { cost: 1 } },
       workloads: { w: { maxErrorRate: 0.2 } },

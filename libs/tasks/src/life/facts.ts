@@ -6,7 +6,7 @@ import type { StoredGrade, StoredPrediction, StoredSelection, Task } from './tas
 
 /** The pool as it stands. Each fact is applied before the machine goes on, so it shows here at once. */
 export interface Surroundings {
-  readonly record: Readonly<Pick<PoolRecord, 'settings' | 'models' | 'settling'>>;
+  readonly record: Readonly<Pick<PoolRecord, 'settings' | 'models' | 'settling' | 'heedsSpelling'>>;
   readonly learners: core.Learners;
   /** The ledger's time, in milliseconds. */
   readonly clock: number;

@@ -1,8 +1,7 @@
 // Puts a task's stored grades to its predictions: each source's by themselves, and then the reviewers' by majority.
 import { type Evidence, groupBy, type ResolvedGrade, resolveGrades } from '#core';
 import { DIGEST_LENGTH } from '#formats';
-import { isAbsent, isVague } from './recording';
-import { isPrediction, kindOf, type StoredGrade, type Task } from './task';
+import { isAbsent, isPrediction, isVague, kindOf, type StoredGrade, type Task } from './task';
 
 type Given = Pick<StoredGrade, 'model' | 'answer' | 'otherAnswers' | 'correct'>;
 /** Parallel to the task's predictions. */
@@ -20,9 +19,9 @@ function comparable(a: string | null, b: string | null): boolean {
   return a !== null && b !== null && a.slice(0, -DIGEST_LENGTH) === b.slice(0, -DIGEST_LENGTH);
 }
 
-function resolve({ predictions, selection, match }: Task, grades: readonly Given[]): Grades {
+function resolve({ predictions, selection, match, heedsSpelling }: Task, grades: readonly Given[]): Grades {
   const byModel = new Map<string, boolean>();
-  const evidence: Evidence = { byModel };
+  const evidence: Evidence = { byModel, heedsSpelling };
   for (const { model, answer: correctAnswer, otherAnswers, correct } of grades) {
     if (model !== null) byModel.set(model, correct === true);
     else if (correctAnswer !== null) {
@@ -33,7 +32,8 @@ function resolve({ predictions, selection, match }: Task, grades: readonly Given
         return comparable(answer, correctAnswer) && !mayBeAlike ? false : null;
       };
     } else if (selection && correct !== null) {
-      evidence.selection = { model: selection.model, answer: selection.answer, correct };
+      const spelling = predictions.find((each) => each.model === selection.model)?.spelling;
+      evidence.selection = { model: selection.model, answer: selection.answer, spelling, correct };
     }
   }
   return resolveGrades(predictions, evidence);

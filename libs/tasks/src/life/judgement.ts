@@ -12,8 +12,7 @@ import {
   votesOn,
   votesOnSelection,
 } from './grading';
-import { isVague as isVagueGrade } from './recording';
-import type { Task } from './task';
+import { isVague as isVagueGrade, type Task } from './task';
 
 export interface Judgement {
   readonly opinions: readonly Opinion[];

@@ -1,7 +1,7 @@
 // Writes predictions and grades on their task. Where two have the same identity, the first one stands.
 import { compareCodePoints } from '#core';
 import { compareDetails, type Details, detailsOf, isAdvisory, LIMITS } from '#core/schema';
-import { ABSENT, type Digests, digestUnder, type EventOf, type TaskEvent } from '#formats';
+import { type Digests, digestUnder, type EventOf, spellingUnder, type TaskEvent } from '#formats';
 import type { Facts, Note, Surroundings } from './facts';
 import { forecastAlone } from './forecasts';
 import {
@@ -9,6 +9,8 @@ import {
   type Conflict,
   drawOf,
   hasFixedCandidates,
+  isAbsent,
+  isVague,
   type StoredGrade,
   type StoredPrediction,
   type Task,
@@ -23,8 +25,6 @@ export const AMENDED: Note = { type: 'amended' };
 const DROPPED: Note = { type: 'dropped' };
 
 export type Stated = EventOf<'predicted'>['predictions'][number];
-
-export const isAbsent = (answer: string | null): true | undefined => answer?.endsWith(ABSENT) || undefined;
 
 export function answerOf(
   { match }: Task,
@@ -133,6 +133,7 @@ export function addPrediction(task: Task, event: TaskEvent, stated: Stated): Add
     marginForecast: null,
     joined: false,
     isAbsent: isAbsent(answer),
+    spelling: spellingUnder(task.match, stated.answer),
     ...details,
   };
   let place = predictions.length;
@@ -190,9 +191,6 @@ export function* recordPredictions(task: Task, event: EventOf<'predicted'>, pool
 const keysIn = ({ correctFields, rightFields, wrongFields = [] }: StoredGrade): string | undefined =>
   (correctFields?.map(({ key }) => key) ?? (rightFields && [...rightFields, ...wrongFields]))?.sort().join();
 
-/** It says that a document is wrong, and not where. */
-export const isVague = ({ correct, wrongFields }: StoredGrade): boolean => correct === false && !wrongFields;
-
 export function addGrade(task: Task, grade: StoredGrade, ofAnySource = false): Note {
   const { grades } = task;
   const { model, answer, otherAnswers, correct, revision, source } = grade;
@@ -248,6 +246,7 @@ export function gradesIn(task: Task, event: EventOf<'graded'>, { record }: Surro
 }
 
 export function* recordGrades(task: Task, event: EventOf<'graded'>, pool: Surroundings): Facts {
+  if (task.grades.length === 0 && pool.record.heedsSpelling) task.heedsSpelling = true;
   for (const [index, grade] of gradesIn(task, event, pool).entries())
     yield addGrade(task, grade, event.grades[index].ofAnySource);
 }

@@ -10,13 +10,20 @@ import {
   addPrediction,
   AMENDED,
   answerOf,
-  isAbsent,
   noteWording,
   predictionConflict,
   relationOf,
   type Stated,
 } from './recording';
-import { drawOf, hasFixedCandidates, isGraded, partsOf, type StoredPrediction, type Task } from './task';
+import {
+  isAbsent,
+  drawOf,
+  hasFixedCandidates,
+  isGraded,
+  partsOf,
+  type StoredPrediction,
+  type Task,
+} from './task';
 
 type Selected = EventOf<'selected'>;
 

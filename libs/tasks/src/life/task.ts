@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { MATCH_RULES, type MatchRule } from '#client/equal-answers';
 import { ABSTENTION_CAUSES, ANSWER_FORMS, METHOD_NAMES, newReceipt } from '#core';
 import { keptDetails } from '#core/schema';
-import { count, time } from '#formats';
+import { ABSENT, count, time } from '#formats';
 
 const text = z.string();
 const number = z.number();
@@ -40,6 +40,7 @@ export function taskSchema<Model>(model: z.ZodType<Model>) {
     confidence: orNull(number),
     answer,
     isAbsent: z.boolean().optional(),
+    spelling: count.optional(),
     wording: z.array(count).readonly().optional(),
     ...keptDetails,
     candidate: usuallyTrue,
@@ -158,6 +159,9 @@ export function taskSchema<Model>(model: z.ZodType<Model>) {
     /** The day on which its selection is counted, from the day on which it opened. Null if it is on none. */
     countedAfterDays: z.int().nullable().default(0),
 
+    /** When its first grade came, the pool had seen equal answers graded by how they were written. */
+    heedsSpelling: z.literal(true).optional(),
+
     // For a field of a document.
     path: text.optional(),
     /** It stands for its document wherever tasks have to be independent. */
@@ -226,3 +230,8 @@ export type GradeKind = 'model' | 'correctAnswer' | 'selection';
 export function kindOf(grade: StoredGrade): GradeKind {
   return grade.model !== null ? 'model' : grade.answer !== null ? 'correctAnswer' : 'selection';
 }
+
+export const isAbsent = (answer: string | null): true | undefined => answer?.endsWith(ABSENT) || undefined;
+
+/** It says that a document is wrong, and not where. */
+export const isVague = ({ correct, wrongFields }: StoredGrade): boolean => correct === false && !wrongFields;

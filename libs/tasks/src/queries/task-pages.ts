@@ -83,51 +83,51 @@ export function* loadTasks({ key, entries, record }: PoolTasks, queued: readonly
   return keys.map((each) => entries.get(each, codec));
 }
 
-const listed = (taskId: string, openedAt: number, graded: boolean): TaskList['tasks'][number] => ({
-  taskId,
-  openedAt: isoTime(openedAt),
-  status: graded ? 'graded' : 'open',
-});
-
-/** The queues of release 1 do not say which tasks abstained, so those tasks are read. */
-function* pageOfAbstentions(pool: Pool, limit: number, cursor: string | undefined): Step<Page> {
-  const walk = { queues: TASK_QUEUES, isNewestFirst: true };
-  const mayHaveAbstained = ({ abstained }: Queued): boolean => abstained !== false;
-  const page = yield* walkPage(pool, { ...walk, isWanted: mayHaveAbstained }, limit, cursor);
-  if (page.tasks.every(({ abstained }) => abstained)) return page;
-  const wider = yield* walkPage(pool, { ...walk, isWanted: mayHaveAbstained }, MOST_TASKS_READ, cursor);
+/** For what the queues do not say of a task, the tasks themselves are read. */
+function* pageWhere(
+  pool: Pool,
+  walk: Walk,
+  isWanted: (task: Task) => boolean,
+  limit: number,
+  cursor: string | undefined,
+): Step<Page> {
+  const page = yield* walkPage(pool, walk, limit, cursor);
+  if ((yield* loadTasks(pool, page.tasks)).every(isWanted)) return page;
+  const wider = yield* walkPage(pool, walk, MOST_TASKS_READ, cursor);
   const tasks = yield* loadTasks(pool, wider.tasks);
-  const found = wider.tasks.filter((_, index) => tasks[index].selection?.abstained);
+  const found = wider.tasks.filter((_, index) => isWanted(tasks[index]));
   if (found.length <= limit) return { ...wider, tasks: found };
   const ids = new Set(found.map(({ taskId }) => taskId));
   return yield* walkPage(pool, { ...walk, isWanted: ({ taskId }) => ids.has(taskId) }, limit, cursor);
 }
 
+function walkFor(status: TaskListQuery['status']): Walk {
+  if (status === 'review') return { queues: ['review'], isNewestFirst: false, isWanted: () => true };
+  // The queues of release 1 do not say which tasks abstained.
+  const isWanted = (task: Queued): boolean =>
+    status === 'abstained'
+      ? task.abstained !== false
+      : status === undefined || (status === 'open') === (task.status === 'open');
+  return { queues: TASK_QUEUES, isNewestFirst: true, isWanted };
+}
+
 export function* pageOfTasks(
   pool: Pool,
-  { status, limit = DEFAULT_LIMIT, cursor }: TaskListQuery,
+  { status, workload, limit = DEFAULT_LIMIT, cursor }: TaskListQuery,
 ): Step<Omit<TaskList, 'degraded'>> {
-  if (status === 'review') {
-    const page = yield* walkPage(
-      pool,
-      { queues: ['review'], isNewestFirst: false, isWanted: () => true },
-      limit,
-      cursor,
-    );
-    const tasks = yield* loadTasks(pool, page.tasks);
-    return {
-      ...page,
-      tasks: tasks.map((task, index) => listed(page.tasks[index].taskId, task.openedAt, isGraded(task))),
-    };
-  }
-  const isWanted = (task: Queued): boolean =>
-    status === undefined || (status === 'open') === (task.status === 'open');
-  const page =
-    status === 'abstained'
-      ? yield* pageOfAbstentions(pool, limit, cursor)
-      : yield* walkPage(pool, { queues: TASK_QUEUES, isNewestFirst: true, isWanted }, limit, cursor);
+  const isWanted = (task: Task): boolean =>
+    (status !== 'abstained' || task.selection?.abstained === true) &&
+    (workload === undefined || task.workload === workload);
+  const page = yield* pageWhere(pool, walkFor(status), isWanted, limit, cursor);
+  const tasks = yield* loadTasks(pool, page.tasks);
   return {
     ...page,
-    tasks: page.tasks.map((task) => listed(task.taskId, task.at, task.status !== 'open')),
+    tasks: tasks.map((task, index) => ({
+      taskId: page.tasks[index].taskId,
+      openedAt: isoTime(task.openedAt),
+      status: isGraded(task) ? 'graded' : 'open',
+      workload: task.workload,
+      abstained: task.selection?.abstained ?? null,
+    })),
   };
 }

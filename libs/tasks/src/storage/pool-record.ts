@@ -103,6 +103,8 @@ const poolRecord = z.strictObject({
   /** When a selection last came with no id, in a pool with an error target. */
   withoutIdAt: time.nullable().default(null),
   forms: formCounts.default(noFormCounts),
+  /** A reviewer has graded equal answers by how they were written, so a grade passes only to the same text. */
+  heedsSpelling: z.boolean().default(false),
   abstentions: ringBuffer,
   /** Decayed counts of selections, and of those of them that were graded. */
   grading: z.strictObject({
@@ -128,6 +130,7 @@ export function newPoolRecord({ tenant, pool }: PoolName): PoolRecord {
     reusedIds: null,
     withoutIdAt: null,
     forms: noFormCounts(),
+    heedsSpelling: false,
     version: 0,
     models: new Map(),
     names: new Map(),

@@ -31,6 +31,7 @@ _REVISION = re.compile(
     re.I | re.A,
 )
 _NOT_A_SENTENCE = re.compile(r"```\w*|<\w+>|(?:final )?answer\**(?::[^.]*|\W*)\Z", re.I | re.A)
+_UNCLOSED_TAG = re.compile(r"<(?:answer|confidence)>[^<]*\Z", re.I)
 _LINE_REACH = 2000
 
 
@@ -38,6 +39,8 @@ class Claim(NamedTuple):
     # Where the answer lies in the reply, if it is labelled as one.
     answer: Span | None
     confidence: float | None
+    # It ends within an object or a tag that holds its answer or its confidence.
+    is_unclosed: bool
 
 
 class _Level(IntEnum):
@@ -126,7 +129,11 @@ def _confidence_in(text: str, statements: list[_Placed], answer: _Mention | None
     rivals = [each for each in statements if not is_own(each) and each.level <= chosen.level]
     contested = any(not revises(other, chosen) for other in differing[-1:] + rivals[-1:])
     later = [each for each in own if each.level == chosen.level and each.value != chosen.value]
-    is_superseded = later and (revises(chosen, later[-1]) or (later[-1].owner and not chosen.owner))
+    is_superseded = later and (
+        (later[-1].form is Form.PROSE and later[-1].start > chosen.start)
+        or revises(chosen, later[-1])
+        or (later[-1].owner and not chosen.owner)
+    )
     return None if contested or is_superseded else chosen.value
 
 
@@ -152,7 +159,7 @@ def claim_in(reply: str) -> Claim:
         for pattern in (_LABELLED_ANSWER, _ANSWER_IN_PROSE)
     )
     has_answer = bool(mentions)
-    for (start, _), value, states_confidence, confidence in objects:
+    for (start, _), value, states_confidence, confidence, _is_closed in objects:
         lead = _NOT_A_SENTENCE.sub("", _line_before(outside, start))
         level = _Level.NESTED if re.search("[A-Za-z]", lead) else _Level.TOP
         # In a sentence beside a labelled answer, an object is something quoted.
@@ -173,4 +180,6 @@ def claim_in(reply: str) -> Claim:
         statements = [each for each in statements if each.level <= first.level or each.start >= first.start]
     answers = best(mentions, lambda each: each.level) or in_prose
     answer = answers[-1] if answers else None
-    return Claim((answer.start, answer.end) if answer else None, _confidence_in(text, statements, answer))
+    is_unclosed = not all(each.is_closed for each in objects) or bool(_UNCLOSED_TAG.search(text))
+    confidence = None if is_unclosed else _confidence_in(text, statements, answer)
+    return Claim((answer.start, answer.end) if answer else None, confidence, is_unclosed)

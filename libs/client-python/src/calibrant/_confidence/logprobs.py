@@ -11,6 +11,8 @@ from .responses import ModelResponse, as_list, at, first
 _UNAVAILABLE = -9999
 # Servers that compute in low precision report a certain token slightly above zero.
 _ROUNDING = 1e-3
+# The most tokens that a stop string is taken to have.
+_STOP_TOKENS = 6
 _END_MARKER = re.compile(r"</s>|[<\[](?:eo[st]|end_?of)\w*[>\]]|<\w+\|>", re.I | re.A)
 _MARKER_OR_NO_WORD = re.compile(r"\s*[<\[◁]\S*[>\[\]▷]\s*|[\W_]*")
 _ESCAPED_BYTES = re.compile(r"(?:bytes:)?( ?(?:\\x[0-9a-f]{2})+)")
@@ -44,7 +46,9 @@ def _logprob_of(entry: object) -> float | None:
 
 
 def _bytes_of(entry: object, spelling: str) -> bytes:
-    given = bytes(as_list(at(entry, "bytes")))
+    listed = as_list(at(entry, "bytes"))
+    # Some servers list code points there.
+    given = bytes(listed) if all(isinstance(byte, int) and 0 <= byte < 256 for byte in listed) else b""
     escaped = _ESCAPED_BYTES.fullmatch(spelling)
     return given if given or not escaped else bytes.fromhex(escaped[1].replace(" ", "20").replace("\\x", ""))
 
@@ -98,6 +102,16 @@ def _spelling(content: str, pieces: list[_Piece], reasoning: str) -> list[_Piece
     return pieces[head:last]
 
 
+def _before_stop(content: str, pieces: list[_Piece]) -> list[_Piece]:
+    """Some servers cut a stop string from the content, and leave it in the tokens."""
+    spelt, count = "", 0
+    while count < len(pieces) and len(spelt) < len(content):
+        spelt += _squeezed(pieces[count].text)
+        count += 1
+    is_whole = spelt.startswith(content) and not spelt[len(content) :][:1].isalnum()
+    return pieces[:count] if is_whole and len(pieces) - count <= _STOP_TOKENS else []
+
+
 def aligned_reply(response: ModelResponse) -> tuple[str, list[Token]]:
     """The content with any reasoning blanked, and its tokens: none if they do not spell it.
 
@@ -113,8 +127,9 @@ def aligned_reply(response: ModelResponse) -> tuple[str, list[Token]]:
     thought = _squeezed(response.reasoning) if isinstance(response.reasoning, str) else ""
     tokens = []
     done = 0
-    for piece in _spelling(_squeezed(content[positions[0] :]), pieces, thought):
-        if length := len(_squeezed(piece.text)):
+    wanted = _squeezed(content[positions[0] :])
+    for piece in _spelling(wanted, pieces, thought) or ([] if thought else _before_stop(wanted, pieces)):
+        if length := min(len(_squeezed(piece.text)), len(positions) - done):
             start, end = positions[done], positions[done + length - 1] + 1
         else:
             start = positions[done - 1] + 1

@@ -1,4 +1,4 @@
-"""The answer and the confidence in a reply's objects, which need not be strict JSON, or finished."""
+"""The answer and the confidence in a reply's objects, which need not be strict JSON."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -28,6 +28,7 @@ class ObjectClaim(NamedTuple):
     # Whether it has a confidence field at all, usable or not.
     states_confidence: bool
     confidence: float | None
+    is_closed: bool
 
 
 @dataclass(eq=False)
@@ -51,7 +52,7 @@ def _unquoted(lexeme: str) -> str:
     return re.sub(r"""^["']|["']\Z""", "", lexeme)
 
 
-def _members_from(text: str, end: int) -> tuple[list[_Member], int]:
+def _members_from(text: str, end: int) -> tuple[list[_Member], int, bool]:
     members = []
     holders: list[_Holder] = []
     while match := _LEXEME.match(text, end):
@@ -75,7 +76,7 @@ def _members_from(text: str, end: int) -> tuple[list[_Member], int]:
             holders.append(_Holder([*holder.path, holder.key or _IN_LIST] if holder else [], lexeme == "["))
         if not 0 < len(holders) < _MAX_DEPTH:
             break
-    return members, end
+    return members, end, not holders
 
 
 def best(items: Sequence[_Item], rank: Callable[[_Item], int]) -> list[_Item]:
@@ -95,7 +96,7 @@ def _is_about(member: _Member, answer: _Member) -> bool:
     )
 
 
-def _claim_of(text: str, every: list[_Member], span: Span) -> ObjectClaim:
+def _claim_of(text: str, every: list[_Member], span: Span, is_closed: bool) -> ObjectClaim:
     # A list holds the verdict only if the object has nothing else.
     is_wrapper = sum(_depth_of(each) == 0 for each in every) == 1
 
@@ -116,6 +117,7 @@ def _claim_of(text: str, every: list[_Member], span: Span) -> ObjectClaim:
         answer.value if answer and not is_ambiguous else None,
         bool(fields),
         values.pop() if len(values) == 1 and not is_ambiguous else None,
+        is_closed,
     )
 
 
@@ -124,7 +126,7 @@ def object_claims(text: str) -> list[ObjectClaim]:
     claims = []
     end = 0
     while opening := _OPENING.search(text, end):
-        members, end = _members_from(text, opening.start())
+        members, end, is_closed = _members_from(text, opening.start())
         if any(_ANSWER_KEY.fullmatch(each.key) or key_rank(each.key) >= 0 for each in members):
-            claims.append(_claim_of(text, members, (opening.start(), end)))
+            claims.append(_claim_of(text, members, (opening.start(), end), is_closed))
     return claims

@@ -1,11 +1,20 @@
 """Providers' responses and frameworks' results, recognised by their fields so that none is a dependency."""
 
 import logging
+import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 log = logging.getLogger("calibrant")
 
+# Stands for the finish reason of one chunk of a stream.
+_CHUNK = "incomplete"
+_UNFINISHED = re.compile(
+    r"length|max_\w*tokens|window|filter|safety|recitation|refusal|abort|cancel|error|fail|pause"
+    r"|incomplete|in_progress",
+    re.I,
+)
+_LANGCHAIN_REASONS = ("finish_reason", "finishReason", "done_reason", "stop_reason", "stopReason", "status")
 _MAX_WARNINGS = 100
 _warned: set[str] = set()
 
@@ -20,6 +29,11 @@ class ModelResponse(NamedTuple):
     finish_reason: object = None
     # Structured output that a framework has parsed.
     parsed: object = None
+
+    @property
+    def is_unfinished(self) -> bool:
+        """What was cut off may have changed the answer, the number or the model's mind."""
+        return bool(_UNFINISHED.search(str(self.finish_reason)))
 
 
 def at(value: Any, *path: str | int) -> Any:
@@ -105,14 +119,18 @@ def _tokens_of_parts(parts: object, *path: str) -> list[Any]:
 
 def _from_choice(choice: object) -> ModelResponse:
     """A choice of a completion, or Ollama's response, which has the same form."""
-    message = first(choice, "message", "delta")
+    message = at(choice, "message")
+    goes_on = _has(choice, "delta") or (_has(choice, "finish_reason") and at(choice, "finish_reason") is None)
+    is_chunk = at(choice, "done") is False or (message is None and goes_on)
+    # An echoed prompt's first token has no figure, and nothing marks where the reply starts.
+    is_echoed = as_list(at(choice, "logprobs", "token_logprobs"))[:1] == [None]
     return ModelResponse(
         _text_if_given(first(choice, "text", "response"))
         if message is None
         else _text_in(at(message, "content")),
-        _tokens_in(at(choice, "logprobs")),
+        [] if is_echoed else _tokens_in(at(choice, "logprobs")),
         _reasoning_in(choice if message is None else message),
-        first(choice, "finish_reason", "done_reason"),
+        _CHUNK if is_chunk else first(choice, "finish_reason", "done_reason"),
     )
 
 
@@ -122,7 +140,7 @@ def _from_responses_api(response: object) -> ModelResponse:
     return ModelResponse(
         _text_in(parts) if any(_has(part, "text") for part in parts) else None,
         _tokens_of_parts(parts, "logprobs"),
-        finish_reason=at(response, "incomplete_details", "reason"),
+        finish_reason=at(response, "incomplete_details", "reason") or at(response, "status"),
     )
 
 
@@ -154,7 +172,7 @@ def _from_langchain(message: object) -> ModelResponse:
             _from_responses_api(metadata).tokens,
         ),
         _reasoning_in(at(message, "additional_kwargs")),
-        first(metadata, "finish_reason", "done_reason"),
+        first(metadata, *_LANGCHAIN_REASONS) or (_CHUNK if at(message, "type") == "AIMessageChunk" else None),
     )
 
 

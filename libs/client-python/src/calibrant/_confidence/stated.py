@@ -1,19 +1,16 @@
 import json
-import re
 
 from .claim import claim_in
 from .plain_data import plain_data
 from .responses import ModelResponse, field_names, read_response, warn_of_shape
 from .statements import key_rank
 
-_CUT_OFF = re.compile(r"length|max_\w*tokens", re.I)
-
 
 def stated_confidence(text: object) -> float | None:
     """The confidence that a reply states for its own answer, from 0 to 1.
 
     It takes the text, a provider's response or a framework's result. None if there is none, if it is a range
-    or on an unclear scale, or if several contend.
+    or on an unclear scale, if several contend, or if the reply is unfinished.
     """
     if text is None:
         return None
@@ -26,10 +23,8 @@ def stated_confidence(text: object) -> float | None:
     if response is None:
         warn_of_shape(text)
         return None
+    if response.is_unfinished:
+        return None
     if isinstance(parsed := plain_data(response.parsed), dict | list):
         return claim_in(json.dumps(parsed, ensure_ascii=False)).confidence
-    content = response.text or ""
-    # The token limit may have cut 0.85 down to 0.8.
-    if _CUT_OFF.search(str(response.finish_reason)):
-        content = re.sub(r"[0-9.,]{1,20}\Z", "", content)
-    return claim_in(content).confidence
+    return claim_in(response.text or "").confidence

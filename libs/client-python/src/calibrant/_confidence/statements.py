@@ -78,6 +78,14 @@ _REPORTED = re.compile(
 _SUBJECT = re.compile(
     r" ?[(\[](?!.*(?:\d|%|percent|pct|prob|scale|overall|final|answer|num|decimal|high|med|low))", re.A
 )
+# The levels of a statistical interval, which are not the speaker's own where the speaker goes on to give one.
+_STATISTICAL_LEVELS = (0.9, 0.95, 0.99)
+_OWN_ESTIMATE = re.compile(
+    r"\b(?:i|my)\b[^.\n]{0,80}?(?:\d ?(?:%|/|out of)|per ?cent|\.\d)"
+    r"|(?:%|per ?cent) (?:sure|certain|confident|chance|likely)",
+    re.A,
+)
+_IMPERSONAL = re.compile(r"(?!.*\b(?:i|my)\b).*confidence", re.A)
 _OVERALL = re.compile(r"\b(?:final|overall) \Z", re.A)
 # How far before and after a phrase its context is read, which keeps the time linear.
 _REACH = 120
@@ -110,6 +118,7 @@ def statements_in(text: str) -> list[Statement]:
     # "Canberra Confidence: 95%" is an answer and then a label, if it opens the reply
     # and nothing else states one.
     after_bare_answer: list[Statement] = []
+    last_estimate = max((each.start() for each in _OWN_ESTIMATE.finditer(plain)), default=-1)
     for form, pattern in _FORMS:
         for match in re.finditer(pattern, plain, re.A):
             clause_start = re.match(r"\n|[.,;] ", match[0])
@@ -123,9 +132,15 @@ def statements_in(text: str) -> list[Statement]:
             is_own = form is not Form.LABELLED or _OWN_LEAD.search(lead)
             if not is_own and not (len(lead) == index and text.startswith("Co", origins[index])):
                 continue
+            value = _value_of(match)
+            may_be_of_interval = _IMPERSONAL.match(match[0].strip()) and (
+                "level" in match[0] or before[-1:] not in "\n"
+            )
+            if may_be_of_interval and value in _STATISTICAL_LEVELS and last_estimate >= match.end():
+                continue
             is_overall = form is Form.LABELLED and _OVERALL.search(lead)
             (statements if is_own else after_bare_answer).append(
-                Statement(origins[index], Form.OVERALL if is_overall else form, _value_of(match))
+                Statement(origins[index], Form.OVERALL if is_overall else form, value)
             )
     return sorted(statements or after_bare_answer, key=lambda statement: statement.start)
 

@@ -23,6 +23,12 @@ _AGGREGATES: dict[Aggregation, _Aggregate] = {
 
 # These change an answer, as in -5, 5% and C#, so they are not punctuation here.
 _SIGNS = "-#%&@/\\‰－＃％"
+# A mark within a word or a number, with the characters on either side: 3.5, .5 and snake_case.
+_INNER_MARK = re.compile(r"[A-Za-z0-9]\S[A-Za-z0-9]|.\.[0-9]", re.S)
+# What makes a mention part of something else: -5, 0.5, 1,500, 3/5 and C#.
+_NOT_JOINED_BEFORE = r"(?<![A-Za-z0-9])(?<![0-9]\.)"
+_NOT_JOINED_BEFORE_DIGIT = r"(?<![-−–.])(?<![0-9][,/:])"
+_NOT_JOINED_AFTER = r"(?![A-Za-z0-9#+]|\.[0-9]|(?<=[0-9])[,/:][0-9])"
 _ANSWER_LABEL = re.compile(r"""answer(?: is)?[\s:="'*(\[]*\Z""", re.IGNORECASE)
 _LABEL_REACH = 24
 
@@ -37,7 +43,8 @@ def token_confidence(
     """The confidence in a provider's response or a framework's result, from its tokens' log-probabilities.
 
     It counts the tokens that spell `answer`, or those of the JSON `field` (such as `stops.0.city`), or else
-    all but punctuation. None if they do not spell the reply's content, are not found, or lack a figure.
+    all but punctuation. None if the reply is unfinished, or if they do not spell its content, are not found,
+    or lack a figure.
     """
     aggregate = _aggregate_named(aggregation)
     if answer is not None and field is not None:
@@ -48,7 +55,14 @@ def token_confidence(
     if field is not None:
         spans = [span for path, span in value_spans(text).items() if f"{path}.".startswith(f"{field}.")]
         return _score(_within(tokens, spans), aggregate)
-    words = [each for each in tokens if not all(map(_is_punctuation, text[each.start : each.end]))]
+    words = [
+        each
+        for each in tokens
+        if not all(map(_is_punctuation, text[each.start : each.end]))
+        or _INNER_MARK.fullmatch(
+            (text[each.start - 1] if each.start else " ") + text[each.start : each.end + 1]
+        )
+    ]
     return _score(words, aggregate)
 
 
@@ -67,7 +81,8 @@ def _read_reply(value: object) -> tuple[str, list[Token]]:
     response = read_response(value)
     if response is None and value is not None:
         warn_of_shape(value)
-    return aligned_reply(response) if response else ("", [])
+    text, tokens = aligned_reply(response) if response and not response.is_unfinished else ("", [])
+    return ("", []) if claim_in(text).is_unclosed else (text, tokens)
 
 
 def _is_punctuation(character: str) -> bool:
@@ -94,11 +109,17 @@ def _answer_spans(text: str, answer: str) -> list[Span]:
     """The mention given as the answer, the last after "Answer:", or the first: repeats are near certain."""
     if not answer.strip():
         return []
-    whole = rf"(?<![A-Za-z0-9])(?<![0-9]\.){re.escape(answer.strip())}(?![A-Za-z0-9]|\.[0-9])"
+    before = _NOT_JOINED_BEFORE + (_NOT_JOINED_BEFORE_DIGIT if re.match("[0-9]", answer.strip()) else "")
+    whole = before + re.escape(answer.strip()) + _NOT_JOINED_AFTER
     start, end = claim_in(text).answer or (0, 0)
     for flags in (0, re.IGNORECASE):
         mentions = [match.span() for match in re.compile(whole, flags).finditer(text)]
         labelled = [span for span in mentions if _ANSWER_LABEL.search(text, span[0] - _LABEL_REACH, span[0])]
+        # One of "A or B" is only offered.
+        given = [
+            (a, b) for a, b in mentions if not (text.endswith(" or ", 0, a) or text.startswith(" or ", b))
+        ]
         if mentions:
-            return [span for span in mentions if start <= span[0] < end][:1] or labelled[-1:] or mentions[:1]
+            claimed = [span for span in mentions if start <= span[0] < end]
+            return claimed[:1] or labelled[-1:] or given[:1] or mentions[:1]
     return []

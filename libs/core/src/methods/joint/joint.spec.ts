@@ -99,7 +99,7 @@ test('stored weights follow their names when features are moved, added and dropp
   const moved = alignFilter(oneRight, namesOf(ONE_RIGHT), changed);
   expect([moved.mean[0], moved.mean[1], moved.mean.at(-1)]).toEqual([
     7,
-    oneRight.mean[8],
+    oneRight.mean[ONE_RIGHT.shared.length - 1],
     oneRight.mean.at(-2),
   ]);
   expect(alignFilter(moved, namesOf(changed), ONE_RIGHT)).toEqual(oneRight);

@@ -52,6 +52,9 @@ function rootCause(error: unknown): string {
     : error.message || String((error as NodeJS.ErrnoException).code);
 }
 
+const refuses = (parameter: RegExp, error: unknown): boolean =>
+  [400, 403, 422].includes(statusOf(error)) && parameter.test(rootCause(error));
+
 /** An OpenAI-compatible endpoint that is never asked for a reply which the file already holds. */
 export class Endpoint {
   readonly counts = { asked: 0, resumed: 0, cutShort: 0 };
@@ -61,6 +64,7 @@ export class Endpoint {
   private readonly unreachable = new AbortController();
   private readonly answering = new Set<string>();
   private readonly withoutLogprobs = new Set<string>();
+  private readonly withoutSeed = new Set<string>();
   private readonly refusals = new Map<string, { count: number; first: string }>();
   private reached = false;
   private failure: Error | undefined;
@@ -93,14 +97,15 @@ export class Endpoint {
     if (answer) this.counts.resumed += 1;
     else {
       if (this.failure) throw this.failure;
+      const isSeeded = request.sampling !== undefined && !this.withoutSeed.has(model);
       try {
-        answer = await this.send(request);
+        answer = await this.send(request, isSeeded);
       } catch (error) {
-        if (
-          request.logprobs &&
-          [400, 403, 422].includes(statusOf(error)) &&
-          /log[ _-]?prob/i.test(rootCause(error))
-        ) {
+        if (isSeeded && refuses(/\bseed\b/i, error)) {
+          this.withoutSeed.add(model);
+          return this.ask(request);
+        }
+        if (request.logprobs && refuses(/log[ _-]?prob/i, error)) {
           this.withoutLogprobs.add(model);
           return this.ask(request);
         }
@@ -131,7 +136,7 @@ export class Endpoint {
           `${counted(count, 'request')} to ${quoted(model)} refused, and not scored. First, ${first}`,
       ),
       ...(cutShort > 0
-        ? [`${counted(cutShort, 'request')} ran into the token limit. An unfinished line is never read.`]
+        ? [`${counted(cutShort, 'request')} ran into the token limit. Such a reply has no confidence.`]
         : []),
     ];
   }
@@ -156,11 +161,11 @@ export class Endpoint {
     return createHash('sha256').update(JSON.stringify(identity)).digest('hex');
   }
 
-  private async send(request: Request): Promise<Reply> {
+  /** A seed that is not sent still tells the samples apart in the file. */
+  private async send(request: Request, isSeeded: boolean): Promise<Reply> {
+    const body = { ...this.bodyOf(request), ...(request.sampling && !isSeeded && { seed: undefined }) };
     const signal = this.reached ? undefined : this.unreachable.signal;
-    const parsed = completion.safeParse(
-      await this.client.chat.completions.create(this.bodyOf(request), { signal }),
-    );
+    const parsed = completion.safeParse(await this.client.chat.completions.create(body, { signal }));
     if (!parsed.success) throw new Error('its reply is not a chat completion. Check --base-url');
     return { ...parsed.data.choices[0], usage: parsed.data.usage };
   }

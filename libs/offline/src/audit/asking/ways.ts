@@ -82,7 +82,7 @@ export class ConfidenceEstimator {
     }
     const reading = answerIn(finishedText(reply), question);
     const confidences = {
-      stated: () => statedConfidence(finishedText(reply)),
+      stated: () => statedConfidence({ choices: [reply] }),
       token: ({ spelt }: Reading) => tokenConfidence({ choices: [reply] }, { answer: spelt }),
       surrogate: ({ spelt }: Reading) =>
         surrogateConfidence(

@@ -76,6 +76,11 @@ export function auditOf(observations: readonly Observation[], subject: Subject):
 /** Why the audit fails, if it does. A model must not pass on the few replies that could be read. */
 export function failuresOf({ results, ways }: Audit, maxEce: number | undefined): string[] {
   if (results.every(({ scored }) => scored === 0)) return ['No reply could be scored.'];
+  const unanswered = results.filter(
+    ({ model, scored, noConfidence }) => model !== null && scored + noConfidence === 0,
+  );
+  if (unanswered.length > 0)
+    return unanswered.map(({ model, way }) => `${printable(model!)}, ${way}: no question got an answer.`);
   if (maxEce === undefined) return [];
   return results.flatMap(({ model, way, ece, scored, noAnswer, noConfidence }) => {
     if (model === null || way !== ways[0]) return [];

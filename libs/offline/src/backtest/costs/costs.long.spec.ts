@@ -144,7 +144,7 @@ describe('a sweep', () => {
 
   it('takes evenly spaced tasks of a long log', () => {
     const { episodes, history, taskOfStep } = thinned(wholeLog(logOf(ROWS.slice(0, 30)), 4), 2);
-    expect([episodes[0].tasks, history, [...taskOfStep]]).toEqual([[0, 2, 4, 7], 2, [4, 7]]);
+    expect([episodes[0].tasks, history, [...taskOfStep]]).toEqual([[1, 3, 5, 8], 2, [5, 8]]);
   });
 });
 
@@ -177,7 +177,7 @@ describe('the baselines', () => {
     expect([1, 7, 8].map((cost) => thresholdAccuracyAt(baselines, cost))).toEqual([0.5, 0.75, 1]);
   });
 
-  it("count a missing cost at its model's mean, or else at the others'", () => {
+  it("count a missing cost at its model's mean, or else at the dearest model's", () => {
     const costs = [1, 3, undefined, 6, undefined];
     const rows = [...'aaabc'].map((model, row) => ({
       taskId: `t${row}`,
@@ -185,6 +185,6 @@ describe('the baselines', () => {
       cost: costs[row],
       correct: true,
     }));
-    expect([...costsOfRows(logOf(rows))]).toEqual([1, 3, 2, 6, 4]);
+    expect([...costsOfRows(logOf(rows))]).toEqual([1, 3, 2, 6, 6]);
   });
 });

@@ -1,20 +1,12 @@
 // What a row holds beyond its answer's equality: all of the answer, and what goes with it as text or by field.
 import { z } from 'zod';
-import { type Answer, isDocument } from '#client/equal-answers';
+import { isDocument } from '#client/equal-answers';
 import { named } from '#core/schema';
 import type { Nested, Origin } from '#offline/files';
 import type { Layout } from './columns';
 import { acceptedAnswers } from './gold';
+import type { AnswerDetails } from './log';
 import { nestedIn } from './nested-cells';
-
-export interface AnswerDetails {
-  readonly answer: Answer | null;
-  readonly likeness?: Record<string, number>;
-  /** These are read only by field. */
-  readonly correctAnswers?: object[];
-  readonly fieldConfidences?: Record<string, number | null>;
-  readonly fieldGrades?: Record<string, boolean | null>;
-}
 
 const ratio = z.number().min(0).max(1);
 const TABLES = {

@@ -8,7 +8,7 @@ import { NameIndex } from './name-index';
 const LONGEST_KEPT_ANSWER = 44;
 const LONGEST_REMEMBERED_SPELLING = 5;
 
-/** 53 bits of two multiplicative hashes. It is compared only within a task, and only for a note. */
+/** 53 bits of two multiplicative hashes. It is compared only within a task. */
 function fingerprint(text: string): number {
   let low = 0x811c9dc5;
   let high = text.length;
@@ -19,6 +19,8 @@ function fingerprint(text: string): number {
   }
   return (high >>> 11) * 0x1_0000_0000 + (low >>> 0);
 }
+
+export const spellingOf = (answer: string): number => fingerprint(answer.trim()) | 0;
 
 export class AnswerIndex {
   private readonly answers = new NameIndex();

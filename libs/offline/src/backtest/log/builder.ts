@@ -3,7 +3,7 @@ import type { MatchRule } from '#client/equal-answers';
 import { type AnswerForm, compareCodePoints, formOf, MAX_SIGNALS } from '#core';
 import { NumberColumn, type Origin } from '#offline/files';
 import { counted, quoted, quotedList } from '#offline/report';
-import { AnswerIndex } from './answer-index';
+import { AnswerIndex, spellingOf } from './answer-index';
 import { columnFlag } from './columns';
 import type { Conflict, ConflictCheck } from './conflicts';
 import { doubtsAbout } from './doubts';
@@ -51,6 +51,7 @@ export class LogBuilder {
   private readonly task = new Int32List();
   private readonly model = new Int32List();
   private readonly answer = new Int32List();
+  private readonly spelling = new Int32List();
   private readonly grade = new Int32List();
   private readonly line = new Int32List();
   private readonly files: { origin: Origin; firstRow: number; confidences: readonly number[] }[] = [];
@@ -61,6 +62,10 @@ export class LogBuilder {
 
   get rowCount(): number {
     return this.task.length;
+  }
+
+  taskNamed(taskId: string): number {
+    return this.taskIds.indexOf(taskId);
   }
 
   /** Returns the index of the row's task. `joinedId` is the task's id with its workload, as `--column` takes it. */
@@ -82,6 +87,7 @@ export class LogBuilder {
     this.task.push(task);
     this.model.push(this.models.indexOf(row.model));
     this.answer.push(this.answers.indexOf(row.answer));
+    this.spelling.push(spellingOf(row.answer));
     this.grade.push(row.grade);
     this.line.push(row.line);
     return task;
@@ -121,6 +127,7 @@ export class LogBuilder {
       task: this.task.values(),
       model: this.model.values(),
       answer: this.answer.values(),
+      spelling: this.spelling.values(),
       grade: new Int8Array(this.grade.values()),
       line: this.line.values(),
       confidence,
@@ -131,7 +138,9 @@ export class LogBuilder {
     };
     const taskIds = this.taskIds.list;
     const { conflicts, ...grouped } = groupedByTask(rows, taskIds.length, this.models.list, files);
-    const split = this.answers.tasksSplitBySpelling({ rows, ...grouped });
+    const split = this.answers
+      .tasksSplitBySpelling({ rows, ...grouped })
+      .filter((task) => this.forms.get(task) !== 'long');
     const log: Log = {
       rows,
       taskIds,

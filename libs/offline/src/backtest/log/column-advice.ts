@@ -9,13 +9,41 @@ import {
   simplified,
   WIDE_ADVICE,
 } from './columns';
+import { spareStems, type WideTable, wideTableOf } from './wide-table';
 
 const INDEX_COLUMN = /^(?:Unnamed: \d+|_*index|__index_level_\d+__|idx)$/i;
 
-/** A column that was not recognised, but whose name ends as one for the role does. */
-export function likelyColumn(role: Role, names: readonly string[]): string | undefined {
-  return names.find(
-    (name) => !roleOfName(name) && roleOfName(/[^\s_.-]*$/.exec(name.slice(-100))?.[0] ?? '') === role,
+const ALSO_CALLED: Partial<Record<Role, RegExp>> = {
+  cost: /^(?:costs|spend|spent|price|usd|eur|dollars)$/i,
+  answer: /^(?:letter|choice|guess|chosen|selected)$/i,
+};
+
+/** The columns that were not recognised, but have a word in their name that is one for the role. */
+export function likelyColumns(role: Role, names: readonly string[]): string[] {
+  const fits = (word = ''): boolean => roleOfName(word) === role || ALSO_CALLED[role]?.test(word) === true;
+  return names.filter((name) => {
+    const words = name.slice(-100).split(/[\s_.()-]+|(?<=[a-z])(?=[A-Z])/);
+    const endsAsOther = !fits(words.at(-1)) && roleOfName(words.at(-1)!) !== undefined;
+    return !roleOfName(name) && (ALSO_CALLED[role] ? words.some(fits) && !endsAsOther : fits(words.at(-1)));
+  });
+}
+
+const likelyColumn = (role: Role, names: readonly string[]): string | undefined =>
+  likelyColumns(role, names)[0];
+
+/** For a role that a log can do without. `spare` are the columns that play no part. */
+export function passedOver(role: Role, spare: readonly string[]): string | undefined {
+  const likely = likelyColumns(role, spare).slice(0, 3);
+  const flags = likely.map((name) => columnFlag(role, name)).join(' or ');
+  return likely.length > 0 ? `If it is ${likely.map(quoted).join(' or ')}, name it with ${flags}` : undefined;
+}
+
+function wideGradeAdvice(wide: WideTable): string {
+  const [stem = 'NAME'] = spareStems(wide);
+  const model = wide.models[0].name;
+  return (
+    `If columns such as ${quoted(`${stem}_${model}`)} hold each model's grades, say ${columnFlag('correct', stem)}. ` +
+    `If one holds the correct answer, say ${columnFlag('correct_answer', 'NAME')}.`
   );
 }
 
@@ -23,6 +51,11 @@ function gradeAdvice(layout: Layout, names: readonly string[]): string {
   const answers = names.filter((name) => roleOfName(name) === 'answer');
   const own = answers.find((name) => simplified(name) !== 'answer');
   const plain = answers.find((name) => simplified(name) === 'answer');
+  const wide = plain && wideTableOf(names, { correct_answer: plain });
+  if (wide) {
+    const models = quotedList(wide.models.map(({ name }) => name));
+    return `If ${models} are models, and ${quoted(plain)} is the correct answer, say ${columnFlag('correct_answer', plain)}. Otherwise, add a column of grades.`;
+  }
   if (own && plain && layout.correct_answer.length === 0)
     return `If ${quoted(plain)} is the correct answer, say ${columnFlag('correct_answer', plain)} ${columnFlag('answer', own)}.`;
   const score = names.find((name) => /^(?:score|acc|accuracy|exactmatch|em|reward)$/.test(simplified(name)));
@@ -31,7 +64,7 @@ function gradeAdvice(layout: Layout, names: readonly string[]): string {
     /^(?:(?:true|gold)?labels?|truth|solution|answers)$/.test(simplified(name)),
   );
   const lacking = [
-    ...(layout.answer.length === 0 ? [columnFlag('answer', 'NAME')] : []),
+    ...(layout.answer.length === 0 ? [columnFlag('answer', likelyColumn('answer', names) ?? 'NAME')] : []),
     ...(layout.correct_answer.length === 0
       ? [columnFlag('correct_answer', label ?? likelyColumn('correct_answer', names) ?? 'NAME')]
       : []),
@@ -53,12 +86,14 @@ function idAdvice(names: readonly string[]): string {
 export function missingColumn(
   role: 'task_id' | 'model' | 'correct',
   layout: Layout,
-  names: readonly string[],
+  flatNames: readonly string[],
+  wide?: WideTable,
 ): string {
+  const names = wide?.written ?? flatNames;
   const alternative = role === 'correct' ? ' (nor both answer and correct_answer)' : '';
   const advice = {
     task_id: () => idAdvice(names),
-    correct: () => gradeAdvice(layout, names),
+    correct: () => (wide ? wideGradeAdvice(wide) : gradeAdvice(layout, names)),
     model: () => `Name it with --column model=NAME, or save the input as a file named after the model.`,
   }[role]();
   const mayBeWide = role !== 'model' && layout.model.length === 0;

@@ -13,24 +13,24 @@ const NAMES = {
   model: ['model', 'modelname modelid llm llmname', 'agent agentname agentid system engine'],
   confidence: [
     'confidence',
-    'conf statedconfidence confidencescore modelconfidence verbalizedconfidence',
+    'conf statedconfidence confidencescore modelconfidence verbalizedconfidence llmconfidence',
     'confidencepct confidencepercent confidencepercentage confidencelevel',
     'certainty probability prob',
   ],
   correct: [
     'correct',
-    'iscorrect wascorrect correctness isright',
+    'iscorrect wascorrect correctness isright llmcorrect isllmcorrect modelcorrect ismodelcorrect',
     'right passed pass success outcome grade result verdict',
   ],
   answer: [
     'answer',
-    'modelanswer predictedanswer finalanswer',
+    'modelanswer llmanswer predictedanswer finalanswer',
     'prediction predicted pred',
     'response output',
   ],
   correct_answer: [
     'correctanswer',
-    'goldanswer gold groundtruth expectedanswer trueanswer referenceanswer answerkey',
+    'goldanswer gold groundtruth expectedanswer trueanswer referenceanswer answerkey correctoption correctchoice',
     'expected target reference',
   ],
   workload: ['workload', 'dataset benchmark', 'subject category domain topic'],
@@ -58,12 +58,15 @@ export type NestedNames = Pick<ReadonlySet<string>, 'has'>;
 export const FILE_COLUMN = '@file';
 export const ROW_COLUMN = '@row';
 
-/** The flag as it can be pasted into a shell. */
-export function columnFlag(role: Role, header: string): string {
-  const choice = printable(`${role}=${header}`);
-  if (/^[\p{L}\p{N}_.+@=:/-]+$/u.test(choice)) return `--column ${choice}`;
-  return `--column ${/["$`\\!]/.test(choice) ? `'${choice.replaceAll("'", "'\\''")}'` : `"${choice}"`}`;
+/** The text as it can be pasted into a shell. */
+export function shellWord(text: string): string {
+  const word = printable(text);
+  if (/^[\p{L}\p{N}_.+@=:/-]+$/u.test(word)) return word;
+  return /["$`\\!]/.test(word) ? `'${word.replaceAll("'", "'\\''")}'` : `"${word}"`;
 }
+
+export const columnFlag = (role: Role, header: string): string =>
+  `--column ${shellWord(`${role}=${header}`)}`;
 
 export const WIDE_ADVICE =
   'If the table has columns for each model, name them as in large_answer, large_confidence and large_correct, ' +
@@ -174,7 +177,7 @@ function recognised(
     }
     throw new ColumnError(
       `${role} could be any of the columns ${quotedList(best.map(({ name }) => name))}. ` +
-        `Choose with --column ${quoted(`${role}=${best[0].name}`)}.`,
+        `Choose with ${columnFlag(role, best[0].name)}.`,
     );
   }
   return best.map(({ position }) => position);
@@ -196,7 +199,30 @@ export function layoutOf(
     Object.values(layout).flatMap((positions) => (positions.length > 1 ? [] : positions)),
   );
   for (const role of ROLES) layout[role] ??= recognised(role, names, taken, nested);
-  return layout as Layout;
+  return withCompanions(layout as Layout, names, choices);
+}
+
+/** Beside `final_answer`, `final_confidence` is that answer's, and `initial_confidence` is not. */
+function withCompanions(layout: Layout, names: readonly string[], choices: ColumnChoices): Layout {
+  const prefix = /^(.+)answer$/.exec(simplified(names[layout.answer[0]] ?? ''))?.[1];
+  if (prefix === undefined) return layout;
+  const used = Object.values(layout).flat();
+  for (const role of REPLY_ROLES) {
+    const at = names.findIndex((name) => {
+      const plain = simplified(name);
+      return plain.startsWith(prefix) && RANKS.get(plain.slice(prefix.length))?.role === role;
+    });
+    if (at >= 0 && !used.includes(at) && layout[role].length === 0 && choices[role] === undefined)
+      layout[role] = [at];
+  }
+  return layout;
+}
+
+/** Where the tasks are named by a column such as `question`, the position of an `id` beside it, or else -1. */
+export function rivalIdOf(layout: Layout, names: readonly string[], choices: ColumnChoices): number {
+  const id = RANKS.get('id')!;
+  const isText = RANKS.get(simplified(names[layout.task_id[0]] ?? ''))?.rank === id.rank - 1;
+  return isText && choices.task_id === undefined ? names.findIndex((name) => simplified(name) === 'id') : -1;
 }
 
 const SIGNAL_PREFIX = /^signals?[\s_.:-]+/i;

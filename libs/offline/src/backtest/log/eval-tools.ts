@@ -9,7 +9,7 @@ import {
   type RecordShapes,
 } from '#offline/files';
 import { quoted } from '#offline/report';
-import { roleOfName } from './columns';
+import { columnFlag, roleOfName } from './columns';
 
 const INSPECT_GRADES = new Map<unknown, boolean>([
   ...['C', 1, true, 'yes', 'true'].map((value) => [value, true] as const),
@@ -28,7 +28,7 @@ function fromInspect(run: DataRecord, samples: unknown, fileName: string): Found
   }
   const scorers = [...new Set(samples.flatMap(({ scores }) => Object.keys(recordOf(scores))))];
   const hasEpochs = samples.some(({ epoch }) => Number(epoch) > 1);
-  const rows = samples.map(({ id, epoch, output, metadata, scores }) => {
+  const rows = samples.map(({ id, epoch, output, metadata, scores, model_usage: usage }) => {
     const scoreOf = (scorer: string): DataRecord => recordOf(recordOf(scores)[scorer]);
     const gradeOf = (scorer: string): boolean | null => INSPECT_GRADES.get(scoreOf(scorer).value) ?? null;
     const score = scoreOf(scorers[0]);
@@ -41,12 +41,14 @@ function fromInspect(run: DataRecord, samples: unknown, fileName: string): Found
       answer: score.answer ?? recordOf(output).completion,
       correct: gradeOf(scorers[0]),
       ...(confidence === undefined ? {} : { confidence }),
+      // The usage of any other model is a grader's.
+      cost: recordOf(recordOf(usage)[cellOf(run.model)]).total_cost,
       scores: Object.fromEntries(scorers.map((name) => [name, { ...scoreOf(name), value: gradeOf(name) }])),
       metadata,
     };
   });
   const choice =
-    scorers.length > 1 ? `. For another, say --column ${quoted(`correct=scores.${scorers[1]}.value`)}` : '';
+    scorers.length > 1 ? `. For another, say ${columnFlag('correct', `scores.${scorers[1]}.value`)}` : '';
   const graded =
     scorers.length > 0 ? `, graded by ${quoted(scorers[0])}, with partial credit left ungraded` : '';
   return { rows, note: `read as an Inspect AI log${graded}${choice}` };
@@ -54,6 +56,13 @@ function fromInspect(run: DataRecord, samples: unknown, fileName: string): Found
 
 function isPromptfooResult(record: DataRecord): boolean {
   return 'provider' in record && 'success' in record && ('testIdx' in record || 'vars' in record);
+}
+
+/** A test with no assertions passes whatever the model says. */
+function isAsserted({ gradingResult, testCase }: DataRecord): boolean {
+  const { reason, componentResults } = recordOf(gradingResult);
+  if (reason === 'No assertions') return false;
+  return isRecordList(componentResults) || !isRecord(testCase) || isRecordList(testCase.assert);
 }
 
 function fromPromptfoo(result: DataRecord): DataRecord {
@@ -66,7 +75,7 @@ function fromPromptfoo(result: DataRecord): DataRecord {
     model: cellOf(provider.label) || cellOf(provider.id ?? result.provider),
     prompt_label: recordOf(result.prompt).label,
     output: response.output,
-    correct: result.failureReason === PROMPTFOO_ERROR ? null : result.success,
+    correct: result.failureReason === PROMPTFOO_ERROR || !isAsserted(result) ? null : result.success,
     ...(confidence === undefined ? {} : { confidence }),
     // A cost of 0 is what it writes for a provider whose prices it does not know.
     cost: result.cost === 0 ? null : result.cost,
@@ -75,6 +84,23 @@ function fromPromptfoo(result: DataRecord): DataRecord {
     metadata,
   };
 }
+
+/** A sample of lm-evaluation-harness has the text that was generated, or a log-likelihood for each choice. */
+function fromHarness(sample: DataRecord): DataRecord {
+  const responses = sample.filtered_resps as unknown[];
+  const likelihoods = responses.map((each) => (Array.isArray(each) ? Number(each[0]) : NaN));
+  const choice = likelihoods.indexOf(Math.max(...likelihoods));
+  const metrics = Object.entries(sample).filter(([, value]) => typeof value !== 'object');
+  return {
+    ...Object.fromEntries(metrics.filter(([name]) => !name.endsWith('_hash'))),
+    answer:
+      typeof responses[0] === 'string' ? responses[0] : responses.length > 1 && choice >= 0 ? choice : null,
+    correct: sample.acc ?? sample.exact_match ?? sample.acc_norm,
+  };
+}
+
+const isHarnessSample = (record: DataRecord): boolean =>
+  'doc_id' in record && Array.isArray(record.filtered_resps);
 
 const namesAny = (record: DataRecord, ...roles: string[]): boolean =>
   Object.keys(record).some((key) => roles.includes(roleOfName(key) ?? ''));
@@ -113,7 +139,11 @@ export const EVAL_TOOL_SHAPES: RecordShapes = {
     if (!isRecordList(results) || !isPromptfooResult(results[0])) return undefined;
     return { rows: results, note: 'read as promptfoo results' };
   },
-  rowsOfRecord: (record) =>
-    isPromptfooResult(record) && !namesAny(record, 'model') ? [fromPromptfoo(record)] : unnested(record),
+  rowsOfRecord(record) {
+    if (isHarnessSample(record) && !namesAny(record, 'answer', 'correct')) return [fromHarness(record)];
+    return isPromptfooResult(record) && !namesAny(record, 'model')
+      ? [fromPromptfoo(record)]
+      : unnested(record);
+  },
   isInherited: (key) => ['model', 'workload'].includes(roleOfName(key) ?? ''),
 };

@@ -36,8 +36,13 @@ interface ModelRecord {
   /** Wrong answers that are long, and those that are objects. */
   long: number;
   objects: number;
+  /** Wrong answers that are whole numbers one below the correct one, and one above. */
+  below: number;
+  above: number;
   example: string;
 }
+
+const WHOLE_NUMBER = /^\s*\d{1,3}(?:\.0)?\s*$/;
 
 function isAmongWords(gold: string, answer: string): boolean {
   if (gold === '' || answer.length <= gold.length) return false;
@@ -61,13 +66,18 @@ export class GoldGrader {
     if (grade === NOT_GRADED) return grade;
     let record = this.records.get(model);
     if (!record)
-      this.records.set(model, (record = { right: 0, wrong: 0, wordy: 0, long: 0, objects: 0, example: '' }));
+      this.records.set(
+        model,
+        (record = { right: 0, wrong: 0, wordy: 0, long: 0, objects: 0, below: 0, above: 0, example: '' }),
+      );
     if (grade === RIGHT) record.right += 1;
     else {
       record.wrong += 1;
       record.example ||= `${quoted(answer)} against ${quoted(gold)} at ${this.origin.place(line)}`;
       record.objects += Number(answer.startsWith('{') && gold.startsWith('{'));
       record.long += Number(formOf([answer]) === 'long');
+      const gap = WHOLE_NUMBER.test(answer) && WHOLE_NUMBER.test(gold) ? Number(answer) - Number(gold) : 0;
+      if (Math.abs(gap) === 1) record[gap < 0 ? 'below' : 'above'] += 1;
       if (isAmongWords(gold.trim(), answer)) record.wordy += 1;
       const doubt = this.doubt(answer, gold, accepted);
       if (doubt) this.origin.tally(`graded wrong ${doubt}`, line);
@@ -104,6 +114,17 @@ export class GoldGrader {
           ? 'They are objects, so say --by-field.'
           : 'A right one in other words is graded wrong. Add a column "correct" with a grade for each answer, and say --match text.';
       return [`${start} the answers are long, and seldom equal the correct answer. ${cure}`];
+    }
+    const shifted = records.filter(
+      ([, { below, above, right, wrong }]) =>
+        Math.max(below, above) > Math.max(2, right, wrong / 2, 2 * Math.min(below, above)),
+    );
+    if (shifted.length > 0) {
+      const side = shifted[0][1].below > shifted[0][1].above ? 'below' : 'above';
+      return [
+        `${start} most wrong answers of ${quotedList(shifted.map(([model]) => model))} are one ${side} the correct answer. ` +
+          'If one column counts from 0 and the other from 1, count both alike.',
+      ];
     }
     if (neverRight.length > 0) {
       const whose = isAllWrong ? '' : ` of ${quotedList(neverRight.map(([model]) => model))}`;

@@ -3,7 +3,7 @@ import { UsageError } from '#api';
 import { groupBy } from '#core';
 import { displayName, isMissing, type Nested, Origin, readTable, type SourceOptions } from '#offline/files';
 import { counted, quoted } from '#offline/report';
-import { gradeOf, notAGrade, TOTAL } from './cells';
+import { gradeOf, isUngraded, notAGrade, TOTAL } from './cells';
 import { missingColumn } from './column-advice';
 import {
   type ColumnChoices,
@@ -43,6 +43,7 @@ class SheetReader {
   constructor(
     private readonly origin: Origin,
     private readonly choices: ColumnChoices,
+    private readonly ungraded?: readonly string[],
   ) {}
 
   header(own: readonly string[], line: number, final: boolean, nested: NestedNames): void {
@@ -65,10 +66,12 @@ class SheetReader {
     const text = (role: Role): string => layout[role].map((position) => cells[position].trim()).join('/');
     const isCompared = layout.correct.length === 0;
     const cell = text(isCompared ? 'correct_answer' : 'correct');
-    if (isMissing(cell)) return origin.tally('not graded', line);
+    if (isMissing(cell) || isUngraded(cell, this.ungraded)) return origin.tally('not graded', line);
     const grade = gradeOf(cell);
-    if (!isCompared && grade === undefined)
-      throw origin.error(line, notAGrade(cell, names[layout.correct[0]], false));
+    if (!isCompared && grade === undefined) {
+      const column = { header: names[layout.correct[0]], hasGrades: this.rows.length > 0 };
+      throw origin.error(line, notAGrade(cell, { ...column, hasAnswers: true, hasGold: false }));
+    }
     if (text('task_id') === '')
       throw origin.error(line, 'this row has no task_id. Fill it in, or remove the row.');
     this.rows.push({
@@ -97,12 +100,12 @@ export interface GradeSheet {
 
 export async function readGradeSheet(
   files: readonly { file: string; columns: ColumnChoices }[],
-  options: SourceOptions,
+  options: SourceOptions & { ungraded?: readonly string[] },
 ): Promise<GradeSheet> {
   let [rows, notes]: [SheetRow[], string[]] = [[], []];
   for (const { file, columns } of files) {
     const origin = new Origin(displayName(file));
-    const reader = new SheetReader(origin, columns);
+    const reader = new SheetReader(origin, columns, options.ungraded);
     const reshaper = new Reshaper(origin, columns, reader);
     await readTable(file, origin, reshaper, { ...options, onNote: (note) => notes.push(note) }).finally(() =>
       reshaper.release(),

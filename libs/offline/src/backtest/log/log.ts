@@ -1,6 +1,6 @@
+import type { Answer } from '#client/equal-answers';
 import type { AnswerForm, Signal, Wording } from '#core';
 import type { Origin } from '#offline/files';
-import type { AnswerDetails } from './answer-details';
 
 export const RIGHT = 1;
 export const WRONG = 0;
@@ -15,6 +15,8 @@ export interface Rows {
   readonly task: Int32Array;
   readonly model: Int32Array;
   readonly answer: Int32Array;
+  /** Tells apart the ways in which equal answers are written. */
+  readonly spelling: Int32Array;
   /** From 0 to 1, or NaN where the row has none. */
   readonly confidence: Float64Array;
   /** In the code-point order of their names, with NaN where a row has none. */
@@ -24,6 +26,15 @@ export interface Rows {
   /** RIGHT, WRONG or NOT_GRADED. */
   readonly grade: Int8Array;
   readonly line: Int32Array;
+}
+
+export interface AnswerDetails {
+  readonly answer: Answer | null;
+  readonly likeness?: Record<string, number>;
+  /** These are read only by field. */
+  readonly correctAnswers?: object[];
+  readonly fieldConfidences?: Record<string, number | null>;
+  readonly fieldGrades?: Record<string, boolean | null>;
 }
 
 /** Predictions and their grades, in columns, so that a million rows stay small. */

@@ -165,7 +165,7 @@ describe('answers', () => {
 
   test('one nested too deep for the stack is refused by its line', async () => {
     const line = `{"task_id": 1, "model": "m", "correct": 1, "answer": ${'['.repeat(50_000)}${']'.repeat(50_000)}}`;
-    await expect(read([line])).rejects.toThrow(/line 1: "answer" is nested over/);
+    await expect(read([line])).rejects.toThrow(/line 1: this JSON is nested over/);
   });
 
   describe.each([false, true])('kept as written: %s', (verbatimAnswers) => {

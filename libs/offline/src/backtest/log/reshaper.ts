@@ -24,7 +24,7 @@ const MAX_FIELD_DEPTH = 4;
 const TABLE_ROLES: (Role | undefined)[] = ['signals', 'likeness', 'field_confidences', 'field_grades'];
 
 interface FlatReader extends Pick<TableReader, 'row'> {
-  header(names: readonly string[], line: number, final: boolean, nested: NestedNames): void;
+  header(names: readonly string[], line: number, final: boolean, nested: NestedNames, wide?: WideTable): void;
 }
 
 interface Header {
@@ -206,7 +206,7 @@ export class Reshaper implements TableReader {
         !field.isInText || this.wide || roleOfName(name) || isReplyField(name) || this.chosen.includes(name);
       return { name, field: isUsed ? field : undefined };
     });
-    this.next.header(this.wide?.names ?? names, line, final, new Map(fields));
+    this.next.header(this.wide?.names ?? names, line, final, new Map(fields), this.wide);
   }
 
   private pass(cells: readonly string[], line: number, nested: Nested | undefined): void {

@@ -1,6 +1,6 @@
 // What is played, in which order, and which of it is scored.
 import { LIMITS, UsageError } from '#api';
-import { resolveGrades, seededRandom, shuffled } from '#core';
+import { isGradedBySpelling, resolveGrades, seededRandom, shuffled } from '#core';
 import { counted, quoted, quotedList } from '#offline/report';
 import { documentOf, type Log, NONE, NOT_GRADED, placeOfRow, RIGHT, rowsOfTask, WRONG } from '../log/log';
 
@@ -44,22 +44,31 @@ export interface Shift {
 
 /** A row with no grade may get one from equal answers, by the rule that the service uses. */
 function resolvedGrades(log: Log): Int8Array {
-  const { grade, answer, model } = log.rows;
+  const { grade, answer, model, spelling } = log.rows;
   const grades = grade.slice();
   if (!grade.includes(NOT_GRADED)) return grades;
+  const predictionsOf = (task: number) =>
+    Array.from(rowsOfTask(log, task), (row) => ({
+      row,
+      model: log.models[model[row]],
+      answer: answer[row] === NONE ? null : log.answers[answer[row]],
+      spelling: spelling[row],
+      correct: grade[row] === NOT_GRADED ? null : grade[row] === RIGHT,
+    }));
+  const heedsSpelling = log.taskIds.some((_, task) => {
+    const predictions = predictionsOf(task);
+    return isGradedBySpelling(
+      predictions,
+      predictions.map(({ correct }) => correct),
+    );
+  });
   for (let task = 0; task < log.taskCount; task++) {
-    const rows = rowsOfTask(log, task);
-    if (rows.every((row) => grade[row] !== NOT_GRADED)) continue;
-    const byModel = new Map<string, boolean>();
-    const predictions = Array.from(rows, (row) => {
-      if (grade[row] !== NOT_GRADED) byModel.set(log.models[model[row]], grade[row] === RIGHT);
-      return {
-        model: log.models[model[row]],
-        answer: answer[row] === NONE ? null : log.answers[answer[row]],
-      };
-    });
-    resolveGrades(predictions, { byModel }).forEach((resolved, index) => {
-      if (resolved) grades[rows[index]] = resolved.correct ? RIGHT : WRONG;
+    const predictions = predictionsOf(task);
+    const byModel = new Map(
+      predictions.flatMap((each) => (each.correct === null ? [] : [[each.model, each.correct]])),
+    );
+    resolveGrades(predictions, { byModel, heedsSpelling }).forEach((resolved, index) => {
+      if (resolved) grades[predictions[index].row] = resolved.correct ? RIGHT : WRONG;
     });
   }
   return grades;
