@@ -511,7 +511,7 @@ test('in a cascade, a bad cost or signal costs that field and one log line, and 
   const warn = jest.spyOn(console, 'warn').mockImplementation();
   const { client } = connect('bad-details');
   const reply = { answer: 'A', confidence: 0.8, cost: -1, signals: { judge: NaN, token: 0.5 } };
-  expect(await client.cascade({ m: async () => reply }, { taskId: 't' })).toMatchObject({
+  expect(await client.cascade({ taskId: 't', models: { m: async () => reply } })).toMatchObject({
     answer: 'A',
     degraded: false,
   });

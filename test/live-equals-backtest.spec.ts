@@ -44,8 +44,19 @@ test.each([
     }
     const trace = join(folder, `${pool}.csv`);
     expect(
-      (await calibrant(['backtest', log, '--method', method, '--feedback', feedback, '--trace', trace]))
-        .status,
+      (
+        await calibrant([
+          'backtest',
+          log,
+          '--method',
+          method,
+          '--feedback',
+          feedback,
+          '--no-sweep',
+          '--trace',
+          trace,
+        ])
+      ).status,
     ).toBe(0);
     expect(readFileSync(trace, 'utf8').trim().split('\n').slice(1)).toEqual(live);
   },
@@ -76,9 +87,14 @@ describe('with grades that are missing, or that differ between equal answers', (
   }));
 
   /** What the log knows of a row: its own grade, or the one that all of its equal answers have. */
-  function knownGrade(rows: Row[], { answer, correct }: Row): boolean | null {
+  function knownGrade(rows: Row[], { answer, correct }: Row, earlier: Row[][]): boolean | null {
     if (correct !== null || answer === undefined) return correct;
-    const equal = rows.filter((other) => other.answer?.trim().toLowerCase() === answer.trim().toLowerCase());
+    const hasBoth = (task: Row[], grade: boolean) =>
+      task.some((each) => each.answer === 'X' && each.correct === grade) &&
+      task.some((each) => each.answer === ' x' && each.correct === !grade);
+    const heedsSpelling = earlier.some((task) => hasBoth(task, true) || hasBoth(task, false));
+    const plain = (text?: string) => (heedsSpelling ? text : text?.trim().toLowerCase());
+    const equal = rows.filter((other) => plain(other.answer) === plain(answer));
     const grades = new Set(equal.flatMap((other) => other.correct ?? []));
     return grades.size === 1 ? grades.has(true) : null;
   }
@@ -96,7 +112,7 @@ describe('with grades that are missing, or that differ between equal answers', (
       const outcomes =
         feedback === 'all'
           ? rows.map(({ model, correct }) => ({ pool, taskId, model, correct }))
-          : [{ pool, taskId, correct: knownGrade(rows, selected) }];
+          : [{ pool, taskId, correct: knownGrade(rows, selected, drawn.slice(0, index)) }];
       const graded = outcomes.filter(({ correct }) => correct !== null);
       if (graded.length > 0) await server.api.grade(graded);
     }

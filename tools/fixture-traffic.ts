@@ -5,6 +5,8 @@ import { simulateShifts, takeTasks } from '#core';
 
 const SUPPORT_TASKS = takeTasks(simulateShifts(2), 120);
 const TASKS = takeTasks(simulateShifts(1), 440).slice(380);
+/** The longest that is allowed, so that the replies stay the same when the fixtures are opened later. */
+const NEVER_OVERDUE = 400 * 86_400;
 export const QUESTION = { pool: 'quiz', candidates: TASKS[0].candidates };
 
 export type Call = (method: string, path: string, body?: unknown) => Promise<unknown>;
@@ -34,6 +36,7 @@ async function playSupport(call: Call): Promise<void> {
   await change('PATCH', `/v1/pools/${pool}`, {
     match: 'value',
     maxErrorRate: 0.2,
+    reviewWithinSeconds: NEVER_OVERDUE,
     reviewRate: 0.5,
     budget: 6,
     maxRounds: 3,
@@ -78,7 +81,7 @@ async function playLetters(call: Call): Promise<void> {
     match: 'text',
     maxErrorRate: 0.3,
     reviewRate: 1,
-    reviewWithinSeconds: 604_800,
+    reviewWithinSeconds: NEVER_OVERDUE,
     confirmErrors: true,
     taskUrl: 'https://example.com/{taskId}',
     workloads: { refunds: { maxErrorRate: 0.25 } },
@@ -135,7 +138,12 @@ async function playLetters(call: Call): Promise<void> {
 async function playInvoices(call: Call): Promise<void> {
   const change = waiting(call);
   const pool = 'invoices';
-  await change('PATCH', `/v1/pools/${pool}`, { byField: true, maxErrorRate: 0.3, reviewRate: 0.5 });
+  await change('PATCH', `/v1/pools/${pool}`, {
+    byField: true,
+    reviewWithinSeconds: NEVER_OVERDUE,
+    maxErrorRate: 0.3,
+    reviewRate: 0.5,
+  });
   for (let index = 0; index < 20; index++) {
     const task = { pool, taskId: `invoice-${index}` };
     const candidates = [0, 1, 2].map((place) => ({

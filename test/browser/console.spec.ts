@@ -218,7 +218,7 @@ test('the list of tasks pages and filters, in the address, and says when it cann
   await page.route('**/tasks?*', (route) => route.fulfill({ status: 500 }));
   await page.getByLabel('Tasks to list').selectOption('Abstained');
   await expectText(panel(page, 'Why this answer?'), 'The list could not be read.');
-  expect(page.url()).toBe(linkTo({ pool: 'simulated', list: 'abstained', workload: 'easy' }));
+  expect(page.url()).toBe(linkTo({ pool: 'simulated', workload: 'easy', list: 'abstained' }));
 });
 
 test("a document's fields are reviewed and explained, and the period's report counts them", async () => {

@@ -18,10 +18,10 @@ const csv = (name: string) =>
 beforeAll(() => writeLog(join(folder, 'log.csv'), ['good', 'fair', 'poor'], ['x:1', 'y']));
 
 describe('calibrant backtest', () => {
-  it('leads with the verdict, the same from a file as from gzip on standard input', async () => {
+  it('prints tables and a verdict, the same from a file as from gzip on standard input', async () => {
     const { status, stdout } = await calibrant(['backtest', 'log.csv', '--no-sweep']);
     expect(status).toBe(0);
-    expect(stdout).toMatch(/^Verdict\n[^]*It beats majority vote[^]*400 tasks, 1,200 predictions/);
+    expect(stdout).toMatch(/^400 tasks, 1,200 predictions[^]*Verdict\n[^]*It beats majority vote/);
     const input = gzipSync(readFileSync(join(folder, 'log.csv')));
     expect((await calibrant(['backtest', '-', '--no-sweep'], { input })).stdout).toBe(stdout);
   });

@@ -20,7 +20,8 @@ function fingerprint(text: string): number {
   return (high >>> 11) * 0x1_0000_0000 + (low >>> 0);
 }
 
-export const spellingOf = (answer: string): number => fingerprint(answer.trim()) | 0;
+export const spellingOf = (answer: string): number =>
+  fingerprint(comparableAnswer(answer, 'exact') ?? '') | 0;
 
 export class AnswerIndex {
   private readonly answers = new NameIndex();

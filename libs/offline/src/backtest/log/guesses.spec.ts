@@ -173,7 +173,7 @@ test('a grade passes only to the same text, once equal answers have been graded 
   const last = async (rows: string) => [
     ...wholeLog(
       await read(`id,model,answer,correct\n${rows}\n2,a,return y,1\n2,b,return Y,\n2,c,return y,`),
-    ).gradeOfRow.slice(-2),
+    ).gradeOfSlot.slice(-2),
   ];
   expect(await last('1,a,return x,1\n1,b,return X,1')).toEqual([1, 1]);
   expect(await last('1,a,return x,1\n1,b,return X,0')).toEqual([-1, 1]);

@@ -165,7 +165,7 @@ describe('a message names the cause, the line and what to do', () => {
     [
       'two likely columns',
       'item_id,question_id,model,confidence,correct\n1,1,m,1,1',
-      /--column "task_id=item_id"/,
+      /--column task_id=item_id/,
     ],
     [
       'ids reused across workloads',

@@ -24,6 +24,8 @@ export interface Stream {
   readonly episodes: readonly Episode[];
   /** For each row of the log: its own grade, or else that of an equal answer to its task. */
   readonly gradeOfRow: Int8Array;
+  /** The same in hindsight, for scoring. */
+  readonly truthOfRow: Int8Array;
   readonly taskOfStep: Int32Array;
   /** Step s has the slots from `firstSlot[s]` up to `firstSlot[s + 1]`. */
   readonly firstSlot: Int32Array;
@@ -42,36 +44,35 @@ export interface Shift {
   target: string;
 }
 
-/** A row with no grade may get one from equal answers, by the rule that the service uses. */
-function resolvedGrades(log: Log): Int8Array {
+/**
+ * A row with no grade may get one from equal answers, by the rule that the service uses. That heeds spelling only from
+ * the first task that shows it to matter. The scores heed it throughout.
+ */
+function resolvedGrades(log: Log): Pick<Stream, 'gradeOfRow' | 'truthOfRow'> {
   const { grade, answer, model, spelling } = log.rows;
-  const grades = grade.slice();
-  if (!grade.includes(NOT_GRADED)) return grades;
-  const predictionsOf = (task: number) =>
-    Array.from(rowsOfTask(log, task), (row) => ({
-      row,
+  if (!grade.includes(NOT_GRADED)) return { gradeOfRow: grade, truthOfRow: grade };
+  const [gradeOfRow, bySpelling] = [grade.slice(), grade.slice()];
+  let heedsSpelling = false;
+  for (let task = 0; task < log.taskCount; task++) {
+    const rows = [...rowsOfTask(log, task)];
+    const predictions = rows.map((row) => ({
       model: log.models[model[row]],
       answer: answer[row] === NONE ? null : log.answers[answer[row]],
       spelling: spelling[row],
-      correct: grade[row] === NOT_GRADED ? null : grade[row] === RIGHT,
     }));
-  const heedsSpelling = log.taskIds.some((_, task) => {
-    const predictions = predictionsOf(task);
-    return isGradedBySpelling(
-      predictions,
-      predictions.map(({ correct }) => correct),
-    );
-  });
-  for (let task = 0; task < log.taskCount; task++) {
-    const predictions = predictionsOf(task);
+    const given = rows.map((row) => (grade[row] === NOT_GRADED ? null : grade[row] === RIGHT));
     const byModel = new Map(
-      predictions.flatMap((each) => (each.correct === null ? [] : [[each.model, each.correct]])),
+      given.flatMap((each, at) => (each === null ? [] : [[predictions[at].model, each]])),
     );
-    resolveGrades(predictions, { byModel, heedsSpelling }).forEach((resolved, index) => {
-      if (resolved) grades[predictions[index].row] = resolved.correct ? RIGHT : WRONG;
-    });
+    const resolveInto = (grades: Int8Array, heeds: boolean): void =>
+      resolveGrades(predictions, { byModel, heedsSpelling: heeds }).forEach((resolved, at) => {
+        if (resolved) grades[rows[at]] = resolved.correct ? RIGHT : WRONG;
+      });
+    resolveInto(gradeOfRow, heedsSpelling);
+    resolveInto(bySpelling, true);
+    heedsSpelling ||= isGradedBySpelling(predictions, given);
   }
-  return grades;
+  return { gradeOfRow, truthOfRow: heedsSpelling ? bySpelling : gradeOfRow };
 }
 
 function checkTaskSizes(log: Log): void {
@@ -88,11 +89,11 @@ function checkTaskSizes(log: Log): void {
 
 function streamOf(log: Log, episodes: readonly Episode[], taskOfStep: Int32Array, history = 0): Stream {
   checkTaskSizes(log);
-  return withSlots({ log, episodes, taskOfStep, history, gradeOfRow: resolvedGrades(log) });
+  return withSlots({ log, episodes, taskOfStep, history, ...resolvedGrades(log) });
 }
 
 function withSlots(stream: Omit<Stream, 'firstSlot' | 'rowOfSlot' | 'gradeOfSlot'>): Stream {
-  const { log, taskOfStep, gradeOfRow } = stream;
+  const { log, taskOfStep, truthOfRow } = stream;
   const { taskStart, predictions } = log;
   const firstSlot = new Int32Array(taskOfStep.length + 1);
   taskOfStep.forEach((task, step) => {
@@ -104,7 +105,7 @@ function withSlots(stream: Omit<Stream, 'firstSlot' | 'rowOfSlot' | 'gradeOfSlot
   for (const task of taskOfStep) {
     for (let i = taskStart[task]; i < taskStart[task + 1]; i++, slot++) {
       rowOfSlot[slot] = predictions[i];
-      gradeOfSlot[slot] = log.fairSample?.[task] === 0 ? NOT_GRADED : gradeOfRow[predictions[i]];
+      gradeOfSlot[slot] = log.fairSample?.[task] === 0 ? NOT_GRADED : truthOfRow[predictions[i]];
     }
   }
   return { ...stream, firstSlot, rowOfSlot, gradeOfSlot };
