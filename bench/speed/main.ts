@@ -12,6 +12,7 @@ import {
   measureProductionFold,
 } from './fold';
 import { measureBacktest, measureStartUp } from './offline';
+import { measureOpenEnded } from './open-ended';
 import { measureRecovery } from './recovery';
 import { measureCascadeStep, measureIngest, measureSelect } from './requests';
 import { measureSoak } from './soak';
@@ -21,6 +22,7 @@ import { measureTrimming } from './trimming';
 const PARTS: Record<string, (stack: Stack) => Promise<void>> = {
   select: measureSelect,
   'cascade-step': measureCascadeStep,
+  'open-ended': measureOpenEnded,
   ingest: measureIngest,
   fold: measureFold,
   production: measureProductionFold,

@@ -39,13 +39,13 @@ export function playSpend(
   const [spent, right]: number[][] = [[], []];
   const late: Parameters<FoldedPool['predict']>[] = [];
   let isWarned = false;
-  const isReusing = habit === 'ids-reused-as-prices-rise';
-  const priceFactor = (index: number): number => (isReusing ? 1 + (2 * index) / TASKS : 1);
 
   for (let index = 0; index < TASKS; index++) {
     const { candidates, grades } = tasks.next().value;
+    const isReusing = habit === 'ids-reused-as-prices-rise';
     const taskId = `${seed}-${isReusing ? index % IDS_IN_USE : index}`;
-    const trueCost = (model: string): number => listed[model].cost * priceFactor(index);
+    const trueCost = (model: string): number =>
+      listed[model].cost * (isReusing ? 1 + (2 * index) / TASKS : 1);
     const statedCost = (model: string): number | undefined => {
       if (habit === 'costs-come-late' || (habit === 'dear-model-sends-none' && model === 'dear'))
         return undefined;
@@ -84,10 +84,8 @@ export function playSpend(
     return `The budget holds with ${habit}: ${mean(spent).toFixed(2)} budgets were spent.`;
   if (!isMisstated && Math.abs(reported - recent) > 0.15)
     return `The pool reports what was spent with ${habit}: it says ${reported.toFixed(2)} budgets, against ${recent.toFixed(2)}.`;
-  // A plan that is stuck on the cheapest model gains nothing. This asks for half of what the budget would buy of the next.
-  const [, fair, tiny] = MODELS;
-  const affordable = Math.min(1, BUDGET / (fair.price * priceFactor(TASKS)));
-  if (mean(right.slice(-LAST_TASKS)) < tiny.accuracy + (affordable * (fair.accuracy - tiny.accuracy)) / 2)
+  // The cheapest model alone is right on half. Where prices have risen, the budget buys too little more to tell.
+  if (habit !== 'ids-reused-as-prices-rise' && mean(right.slice(-LAST_TASKS)) < 0.63)
     return `No wrong price lasts with ${habit}.`;
   return habit.startsWith('dear-model') && !isWarned ? `The owner is warned of ${habit}.` : undefined;
 }

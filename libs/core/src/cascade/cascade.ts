@@ -4,7 +4,7 @@ import { buildLadder } from './ladder';
 import { admit, metersOf, setMember } from './members';
 import { type CascadeSettings, NO_PLAN, type Step } from './next';
 import { parametersOf } from './parameters';
-import { chargeOf, modelsOnOffer, namesOnOffer, notePrice } from './prices';
+import { chargeOf, dearestKnown, modelsOnOffer, namesOnOffer, notePrice, priceOf } from './prices';
 import { gradeKept, keepTask, sampleSize } from './sample';
 import type { Cascade } from './state';
 import { addDebt, choosePlan, fewestRows, splitOf } from './steering';
@@ -85,10 +85,16 @@ export function noteCalls(cascade: Cascade, settings: CascadeSettings, calls: Pa
   const { meters } = cascade;
   if (isIdle(cascade, settings, calls)) return calls.costs.map(() => 0);
   meters.tasks ||= 1;
+  const hadPrices =
+    meters.bySlot.some(({ priceWeight }) => priceWeight > 0) || dearestKnown(cascade, settings) !== undefined;
   notePrices(cascade, settings, calls);
+  // Until the first price, calls were counted at 1, which was not in the budget's unit.
+  if (!hadPrices && dearestKnown(cascade, settings) !== undefined) meters.debt = Math.min(meters.debt, 0);
+  const { wrongFactor } = parametersOf(settings).prices;
   return calls.candidates.map(({ model }, index) => {
     const counted = calls.counted?.[index];
-    const added = chargeOf(cascade, settings, model, calls.costs[index]) - (counted ?? 0);
+    const charge = chargeOf(cascade, settings, model, calls.costs[index]);
+    const added = charge - (counted ?? 0);
     const own = metersOf(cascade, model);
     if (own)
       Object.assign(own, {
@@ -96,9 +102,10 @@ export function noteCalls(cascade: Cascade, settings: CascadeSettings, calls: Pa
         spend: Math.max(0, own.spend + added),
       });
     meters.spend = Math.max(0, meters.spend + added);
-    // A call may have been counted in another unit, so a refund clears debt and gives no credit.
-    if (settings.budget !== null)
-      addDebt(meters, settings.budget, Math.max(added, -Math.max(0, meters.debt)));
+    // What was counted in another unit has been cleared from the debt already.
+    const isOtherUnit =
+      counted !== undefined && counted > wrongFactor * Math.max(charge, priceOf(cascade, settings, model));
+    if (settings.budget !== null) addDebt(meters, settings.budget, isOtherUnit ? charge : added);
     return added;
   });
 }

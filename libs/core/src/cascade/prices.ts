@@ -68,7 +68,7 @@ function knownPrice(cascade: Members, settings: CascadeSettings, model: string):
 }
 
 /** Undefined where no model has a price. A call then costs 1. */
-function dearestKnown(cascade: Members, settings: CascadeSettings): number | undefined {
+export function dearestKnown(cascade: Members, settings: CascadeSettings): number | undefined {
   const names = [...cascade.strategy.members.keys(), ...(settings.models?.keys() ?? [])];
   const prices = names.flatMap((name) => knownPrice(cascade, settings, name) ?? []);
   return prices.length === 0 ? undefined : Math.max(...prices);
