@@ -1,4 +1,4 @@
-# Calibrant on one machine, with no API keys and so on loopback only. See docs/compose.md.
+# Calibrant on one machine, with no API keys and so on loopback only. See docs/kubernetes.md.
 name: calibrant
 
 x-service: &service

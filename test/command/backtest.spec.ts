@@ -56,7 +56,7 @@ describe('calibrant backtest', () => {
 
     // The first model is right nine times in ten by itself.
     const { stdout } = await calibrant([...flags, '--pool', 'quiz']);
-    expect(stdout).toMatch(/^Verdict\n  A simple rule does better here: ask good/);
+    expect(stdout).toMatch(/^Verdict\n {2}A simple rule does better here: ask good/);
     expect(stdout.trimEnd().endsWith(yaml.trimEnd())).toBe(true);
   });
 

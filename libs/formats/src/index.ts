@@ -3,6 +3,7 @@ export { adapted, type Codec, entryCodec, STATE_FORMAT } from './entries/codec';
 export { byName, count, doubles, singles, time } from './entries/fields';
 export { DIGEST_LENGTH, Digester, digestUnder, spellingUnder } from './events/digests';
 export { ABSENT, ABSENT_DIGESTS, fieldKey } from './events/fields';
+export { faultUnder, mayDependOnRules, type Sent } from './events/answer-rules';
 export {
   type AnswerRules,
   type Origin,

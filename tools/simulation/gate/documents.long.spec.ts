@@ -107,7 +107,7 @@ function work(
   pool: FoldedPool,
   documents: number,
   seed: number,
-  keyOf = (field: number, _: number) => `f${field}`,
+  keyOf: (field: number, document: number) => string = (field) => `f${field}`,
   size = 5,
 ) {
   const random = seededRandom(seed);

@@ -65,7 +65,7 @@ export function playSpend(
       pool.select({ taskId, candidates: sent(), available: MODELS.map(({ model }) => model) });
     let choice = select();
     for (; choice.next.length > 0; choice = select()) asked.push(...choice.next);
-    const gradeOf = (model: string): boolean => grades[candidates.findIndex((each) => each.model === model)]!;
+    const gradeOf = (model: string): boolean => grades[candidates.findIndex((each) => each.model === model)];
     pool.grade(...asked.map((model) => ({ taskId, model, correct: gradeOf(model) })));
     spent.push(asked.reduce((sum, model) => sum + trueCost(model) / BUDGET, 0));
     right.push(Number(gradeOf(sent()[choice.selected!].model)));

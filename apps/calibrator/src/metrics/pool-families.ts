@@ -63,7 +63,7 @@ export const POOL_FAMILIES: Family<PoolReading>[] = [
     name: 'calibrant_last_behaviour_alarm_timestamp_seconds',
     help: "When a model's agreement or stated confidence last changed, for the pool's latest alarms that needed no grade.",
     labels: ['model', 'basis'],
-    samples({ alarms }) {
+    samples({ alarms }: PoolReading): Sample[] {
       const named = alarms.latest.flatMap(({ at, models, behaviour }) =>
         behaviour ? models.map((model): Sample => [seconds(at), model, behaviour.basis]) : [],
       );

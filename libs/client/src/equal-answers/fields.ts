@@ -21,7 +21,7 @@ export function fieldsOf(answer: Answer | null | undefined): Map<string, Field> 
       if (isDocument(value) && Object.keys(value).length > 0) visit(value, keys);
       else if (value !== undefined) {
         const isAbsent = isDocument(value) || (typeof value === 'string' && value.trim() === '');
-        fields.set(keys.join('.'), { keys, value: isAbsent ? null : (value as Answer | null) });
+        fields.set(keys.join('.'), { keys, value: isAbsent ? null : value });
       }
     }
   }

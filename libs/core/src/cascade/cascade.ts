@@ -1,4 +1,4 @@
-// The fold's side of the cascade. docs/cascade-method.md has the equations.
+// The fold's side of the cascade. docs/methods.md explains it.
 import type { Candidate, Task } from '../methods/method';
 import { buildLadder } from './ladder';
 import { admit, metersOf, setMember } from './members';

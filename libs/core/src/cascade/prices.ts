@@ -35,7 +35,7 @@ export function notePrice(
     for (const other of meters.bySlot)
       if (other.price > prices.wrongFactor * cost) other.priceWeight = Math.min(other.priceWeight, 1);
   }
-  const counted = own.price > 0 ? Math.min(cost, prices.wrongFactor ** 2 * own.price) : cost;
+  const counted = own.price > 0 ? Math.min(cost, prices.wrongFactor * prices.wrongFactor * own.price) : cost;
   own.priceWeight = isNew ? 1 : weight + 1;
   own.price = isNew ? cost : own.price + (counted - own.price) / own.priceWeight;
   Object.assign(own, { pricedAt: meters.tasks, unpriced: 0 }, isNew && { outliers: 0 });

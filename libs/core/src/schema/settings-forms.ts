@@ -84,7 +84,7 @@ export const storedSettings = objectOf<PoolSettings>(
 export const DEFAULT_SETTINGS: Readonly<PoolSettings> = storedSettings.parse({});
 
 export function viewSettings(settings: PoolSettings): SettingsView {
-  return { ...settings, ...mapValues(TABLES, (_, table) => Object.fromEntries(settings[table])) };
+  return { ...settings, ...mapValues(TABLES, (_, table) => Object.fromEntries<object>(settings[table])) };
 }
 
 /** `leftOut` names the table of each new row for which there is no room. */
@@ -95,7 +95,7 @@ export function changeSettings(
   const leftOut: TableName[] = [];
   const tables = mapValues(TABLES, (_, table) => {
     const rows = new Map<string, object>(change[table] === null ? [] : current[table]);
-    for (const [key, patch] of Object.entries(change[table] ?? {})) {
+    for (const [key, patch] of Object.entries<object | null>(change[table] ?? {})) {
       const row = patch ? patched(rows.get(key) ?? {}, patch) : {};
       if (Object.keys(row).length === 0) rows.delete(key);
       else rows.set(key, row);

@@ -13,9 +13,7 @@ import {
   Refusal,
   validate,
 } from '#api';
-import { type Answer, isDocument } from '#client/equal-answers';
-import { faultOfDocuments } from '#core';
-import { Digester, type ToEvents } from '#formats';
+import { Digester, faultUnder, mayDependOnRules, type Sent, type ToEvents } from '#formats';
 import {
   Ledger,
   NOT_DECLARED,
@@ -44,22 +42,6 @@ export interface Kind<Item> {
   schema: z.ZodType<Item>;
   toEvents: ToEvents<Item>;
 }
-
-interface Sent {
-  pool: string;
-  taskId: string;
-  answer?: Answer | null;
-  correctAnswer?: Answer;
-  correctAnswers?: Answer[];
-}
-
-const ANSWER_FIELDS = ['answer', 'correctAnswer', 'correctAnswers'] as const;
-
-/** A number or a single short word is taken in alike under every rule, which spares most pools a look at the store. */
-const mayDependOnRules = ({ answer, correctAnswer, correctAnswers }: Sent): boolean =>
-  typeof answer === 'string'
-    ? !/^\w{0,16}$/.test(answer)
-    : [answer, correctAnswer, ...(correctAnswers ?? [])].some(isDocument);
 
 /** Knative sends `Prefer: reply`, and takes a response body that is no CloudEvent for a failed delivery. */
 function isFromKnative({ prefer }: FastifyRequest['headers']): boolean {
@@ -180,9 +162,7 @@ export class Intake<Item extends Sent> {
   }
 
   private faultOf(item: Item, rules: Rules | undefined): [field: string, fault: string | undefined] {
-    if (this.isUndeclared(rules)) return ['pool', NOT_DECLARED];
-    const field = ANSWER_FIELDS.find((each) => item[each] !== undefined) ?? 'answer';
-    return [field, rules?.byField ? faultOfDocuments(item.correctAnswers ?? [item[field]]) : undefined];
+    return this.isUndeclared(rules) ? ['pool', NOT_DECLARED] : faultUnder(rules, item);
   }
 
   private admitted(batch: Batch<Item>, rules: ReadonlyMap<string, Rules>): Batch<Item> {

@@ -93,6 +93,8 @@ export function book(
 ): void {
   const { counts, settling } = pool.record;
   switch (fact.type) {
+    case 'paid':
+      return;
     case 'predicted':
       return notePrediction(pool, fact.prediction, context);
     case 'overtaken':

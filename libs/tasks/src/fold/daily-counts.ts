@@ -105,8 +105,8 @@ export function* countReviewed(pool: Pool, task: Task, { correct, replaced, sibl
   const [isFirst, change] = [Number(replaced === null), Number(!correct) - Number(replaced === false)];
   const weight = 1 / gated.reviewRate;
   const ofAccepted = {
-    ...{ reviewed: isFirst, weight: isFirst * weight, weightSquared: isFirst * weight ** 2 },
-    ...{ errors: change, errorWeight: change * weight, errorWeightSquared: change * weight ** 2 },
+    ...{ reviewed: isFirst, weight: isFirst * weight, weightSquared: isFirst * (weight * weight) },
+    ...{ errors: change, errorWeight: change * weight, errorWeightSquared: change * (weight * weight) },
     ...(siblings && addPairs(noPairs(), siblings, { reviewed: isFirst, wrong: change }, weight)),
   };
   yield* countOnDay(pool, task, { done: isFirst, ...(!gated.abstained && ofAccepted) });

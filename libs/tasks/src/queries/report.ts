@@ -22,11 +22,11 @@ function errorRateOf(counts: Counts): Proportion | null {
   const { weight, weightSquared, errorWeight, errorWeightSquared, errors } = counts;
   if (weight === 0) return null;
   const rate = errors === 0 ? 0 : Math.min(1, errorWeight / weight);
-  const variance = (errorWeightSquared * (1 - 2 * rate) + weightSquared * rate * rate) / weight ** 2;
+  const variance = (errorWeightSquared * (1 - 2 * rate) + weightSquared * rate * rate) / (weight * weight);
   const byVariance = rate > 0 && rate < 1 && variance > 0 ? (rate * (1 - rate)) / variance : Infinity;
   return proportionOf(
     rate,
-    Math.min(weight ** 2 / weightSquared, byVariance) / designEffect(counts, rate, weightSquared),
+    Math.min((weight * weight) / weightSquared, byVariance) / designEffect(counts, rate, weightSquared),
   );
 }
 

@@ -67,8 +67,9 @@ function* stretchAt(
     start = found[0].slot;
   }
   for (const each of found) {
-    const drawn = reviewer === undefined ? 0 : Math.floor(2 ** 32 * drawFor(reviewer, each.queued.taskId));
-    each.rank = drawn * 2 ** 16 + (end - each.slot);
+    const drawn =
+      reviewer === undefined ? 0 : Math.floor(0x1_0000_0000 * drawFor(reviewer, each.queued.taskId));
+    each.rank = drawn * 0x1_0000 + (end - each.slot);
   }
   return [found.filter(({ rank }) => rank > (place.after ?? -1)).sort((a, b) => a.rank - b.rank), start, end];
 }
