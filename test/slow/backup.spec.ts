@@ -45,10 +45,11 @@ async function look(api: Api): Promise<unknown[]> {
     ),
   );
   const replies = await Promise.all(paths.map(async (path) => (await api.get(path)).body));
-  return [
-    ...replies,
-    ...(await Promise.all(POOLS.map((pool) => api.select({ pool, candidates: TASKS[0].candidates })))),
-  ];
+  // A step of a cascade is not recorded, so it changes nothing.
+  const question = { taskId: 'look', candidates: [], available: ['sim-large'] };
+  const select = (pool: string) =>
+    api.select({ pool, ...(pool === 'gated' ? question : { candidates: TASKS[0].candidates }) });
+  return [...replies, ...(await Promise.all(POOLS.map(select)))];
 }
 
 async function restoreAndStart(env: Env, file: string, input?: Buffer): Promise<Server> {

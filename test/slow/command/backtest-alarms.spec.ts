@@ -23,8 +23,9 @@ function writeLog(name: string, length: number): string {
 const essence = ({ gradedTasks, scope, direction, models }) => ({ gradedTasks, scope, direction, models });
 
 async function backtestAlarms(...args: string[]) {
-  return JSON.parse((await calibrant(['backtest', '--method', 'joint', '--json', ...args])).stdout)
-    .driftAlarms;
+  return JSON.parse(
+    (await calibrant(['backtest', '--method', 'joint', '--json', '--no-sweep', ...args])).stdout,
+  ).driftAlarms;
 }
 
 let server: Server;
@@ -35,12 +36,14 @@ test("the backtest's JSON, table and report list the alarms that the service rai
   const report = join(folder, 'report.html');
   const [alarms, { stdout }] = await Promise.all([
     backtestAlarms(log),
-    calibrant(['backtest', log, '--method', 'margin', '--report', report]),
+    calibrant(['backtest', log, '--method', 'margin', '--no-sweep', '--report', report]),
     calibrant(['send', log, '--pool', 'sent', '--url', server.url]),
   ]);
   expect(new Set(alarms.map(({ direction }) => direction)).size).toBe(2);
-  expect((await server.api.pool('sent')).drift.latest.map(essence)).toEqual(alarms.map(essence));
-  expect(await metric(server.url, 'calibrant_drift_alarms_total')).toEqual([alarms.length]);
+  // An import has no selections, so it raises only the alarms that rest on grades.
+  const ofGrades = alarms.filter(({ basis }) => basis === 'grades');
+  expect((await server.api.pool('sent')).drift.latest.map(essence)).toEqual(ofGrades.map(essence));
+  expect(await metric(server.url, 'calibrant_drift_alarms_total')).toEqual([ofGrades.length]);
   expect(await metric(server.url, 'calibrant_last_drift')).toEqual([]);
 
   // The models are overconfident throughout, so the words say only what changed.
@@ -48,13 +51,16 @@ test("the backtest's JSON, table and report list the alarms that the service rai
   const listed = [...stdout.matchAll(/^ +(sim-\d+) .* (pool|model) +(\w+ often)/gm)].map((match) =>
     match.slice(1),
   );
-  expect(listed).toEqual(alarms.map(({ taskId, scope, direction }) => [taskId, scope, often[direction]]));
+  expect(listed).toEqual(ofGrades.map(({ taskId, scope, direction }) => [taskId, scope, often[direction]]));
 
   const charts = [...readFileSync(report, 'utf8').matchAll(/data-chart="([^"]*)"/g)].map(([, json]) =>
     JSON.parse(json.replace(/&quot;|&#34;/g, '"')),
   );
   expect(charts.find(({ title }) => title.startsWith('Overconfidence')).marks).toMatchObject(
-    alarms.map(({ task, direction }) => ({ x: task, label: `right ${often[direction]}` })),
+    alarms.map(({ task, direction, basis }) => ({
+      x: task,
+      ...(basis === 'grades' && { label: `right ${often[direction]}` }),
+    })),
   );
 });
 

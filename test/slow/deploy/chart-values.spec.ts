@@ -71,6 +71,14 @@ test('values and Secrets arrive as the settings that they name', () => {
   });
 });
 
+test.each([
+  [{}, 'any'],
+  [{ pools: { support: {} } }, 'declared'],
+  [{ pools: { support: {} }, settings: { CALIBRANT_POOLS: 'any' } }, 'any'],
+])('with %j, every service takes %s pools', async (values, expected) => {
+  expect(podsOf(await render(values)).map((pod) => settingsOf(pod).POOLS)).toEqual(Array(4).fill(expected));
+});
+
 test('every pod has a read-only root, and time to drain', async () => {
   for (const pod of podsOf([...everything, ...(await render())])) {
     expect(pod.containers[0].securityContext.readOnlyRootFilesystem).toBe(true);

@@ -43,6 +43,23 @@ async function expectData(queries: string[]) {
 
 const metricsText = async () => (await server.api.get('/metrics')).body as string;
 
+/** Models that turn unsure, and a second reviewer who overturns a first. */
+async function addWhatTheDemoLacks() {
+  await server.api.configure('demo', { confirmErrors: true });
+  const { models } = await server.api.pool('demo');
+  for (let index = 0; index < 150; index++) {
+    const confidence = index > 100 ? 0.05 : 0.9;
+    const candidates = models.map(({ model }) => ({ model, answer: 'A', confidence }));
+    await server.api.select({ pool: 'demo', taskId: `added-${index}`, candidates });
+  }
+  for (const [source, correct] of Object.entries({ ann: false, bo: true, cy: true })) {
+    await server.api.grade([
+      { pool: 'demo', taskId: 'added-0', source, correct },
+      { pool: 'demo', taskId: 'added-1', source, correct: true },
+    ]);
+  }
+}
+
 beforeAll(async () => {
   server = await Server.create(onKafka());
   const [started] = await Promise.all([
@@ -83,6 +100,7 @@ test("the demo's shift fires the drift alert, and marks the graphs", async () =>
 });
 
 test("every panel's queries, and every recording rule, have data", async () => {
+  await addWhatTheDemoLacks();
   const queries = dashboard.panels.flatMap(({ targets = [] }) => targets.map(({ expr }) => expr));
   expect(queries.length).toBeGreaterThan(30);
   await eventually(() => expectData([...queries, ...RULES.flatMap(({ record }) => record ?? [])]), 15_000);
