@@ -7,8 +7,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
 import { Redis } from 'ioredis';
 import Database from 'libsql';
+import { encodeEvent } from '#formats';
 import type { LedgerRecord } from '#runtime';
 import { createBackEnds, createLogger, loadSettings } from '#service';
+import { hashOf } from '#tasks';
 import { type Call, LOOK_UPS, play, QUESTION } from './fixture-traffic';
 import { ROOT } from './servers/programs';
 import { freePort, ServerProcess } from './servers/server-process';
@@ -24,8 +26,20 @@ async function snapshotPositions(port: number): Promise<number[]> {
   );
 }
 
+/** A restore and a rolled-back ledger write these. No request does. */
+async function appendRareEvents(settings: Record<string, string>): Promise<void> {
+  const { ledger } = createBackEnds(loadSettings({}, settings), createLogger('silent', ''));
+  await ledger.open();
+  const hashes = [hashOf('default', 'quiz', 'erased-before-a-rollback')];
+  await ledger.appendTo(0, encodeEvent({ type: 'restoring', isDone: false }));
+  await ledger.appendTo(0, encodeEvent({ type: 'restoring', isDone: true }));
+  await ledger.appendTo(0, encodeEvent({ type: 'erasuresRecovered', hashes }));
+  await ledger.close();
+}
+
 /** Returns what the API said at the end. */
 async function record(settings: Record<string, string>): Promise<object> {
+  await appendRareEvents(settings);
   const port = await freePort();
   const env = {
     ...process.env,

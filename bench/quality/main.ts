@@ -12,6 +12,7 @@ import { graderFindings } from './graders';
 import { otherShiftFindings, shiftFindings, streamFindings } from './in-order';
 import { mixedFindings, poorInputFindings, renamingFindings, subsetFindings } from './mixed';
 import { openEndedFindings, openEndedGateFindings } from './open-ended';
+import { simpleRuleFindings } from './simple-rules';
 import { FILE_NAMES, type Logs, readLogs } from './streams';
 
 const PARTS: Record<string, ((logs: Logs) => Findings)[]> = {
@@ -21,6 +22,7 @@ const PARTS: Record<string, ((logs: Logs) => Findings)[]> = {
   shifts: [shiftFindings, (logs) => shiftFindings(logs, true), otherShiftFindings],
   'error-target': [errorTargetFindings],
   'open-ended': [openEndedFindings, openEndedGateFindings],
+  rules: [simpleRuleFindings],
   graders: [graderFindings],
   behaviour: [behaviourFindings, behaviourGateFindings],
   cascade: [cascadeFindings, otherPoolFindings, budgetAndTargetFindings, badModelFindings],

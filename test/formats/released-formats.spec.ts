@@ -3,6 +3,8 @@ import { cpSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { LEDGER_FORMAT, STATE_FORMAT } from '#formats';
+import { ledgerEvent } from '../../libs/formats/src/events/schema';
+import { KEYS } from '../../libs/tasks/src/storage/keys';
 import type { Api } from '../support/api';
 import { cleanUp, embedded, type Env, onKafka, Server } from '../support/deployment';
 import { administer, produce, topicOf } from '../support/kafka';
@@ -18,6 +20,27 @@ test('every format up to the one that this code writes has fixtures', () => {
   for (let format = 1; format <= Math.max(LEDGER_FORMAT, STATE_FORMAT); format++) {
     expect(versions).toContain(`v${format}`);
   }
+});
+
+test('those of the latest format have every type of event, and every kind of entry', () => {
+  const load = (name: string) =>
+    JSON.parse(String(gunzipSync(readFileSync(join(__dirname, `v${STATE_FORMAT}`, `${name}.json.gz`)))));
+  const types = load('ledger')
+    .flat()
+    .map(({ value }) => JSON.parse(value).type);
+  expect(new Set(types)).toEqual(new Set(ledgerEvent.options.map(({ shape }) => shape.type.value)));
+
+  const keys = Object.values(load('redis')).flatMap((hash) => Object.keys(hash));
+  // A pool's key has a tab in it. Only format 2 wrote `erased`.
+  const isMissing = ([, key]) => {
+    const pattern = typeof key === 'string' ? key : key('*', '*', '*').replace('\t*', '\t*\t*');
+    return !keys.some((each) => new RegExp(`^${pattern.replaceAll('*', '[^\t]*')}$`).test(each));
+  };
+  expect(
+    Object.entries(KEYS)
+      .filter(isMissing)
+      .map(([name]) => name),
+  ).toEqual(['erased']);
 });
 
 /** A later release may improve joint, the gate or the planner, so a replay is held to the facts and to MARGIN's bands. */

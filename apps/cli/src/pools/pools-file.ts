@@ -26,6 +26,7 @@ const LONGEST_FILE = 4 * 1024 * 1024;
 const FAULTS_SHOWN = 20;
 const SHAPE = 'The file should hold only "pools:", and under it the name of each pool with its settings.';
 const PLAINER_ERRORS: Partial<Record<ErrorCode, string>> = {
+  RESOURCE_EXHAUSTION: 'this is nested too deep',
   MULTIPLE_DOCS: 'a second document begins here',
   MULTILINE_IMPLICIT_KEY: 'this should be a name, a colon and a plain space, or a comment that starts with #',
 };

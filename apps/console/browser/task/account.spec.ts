@@ -86,7 +86,7 @@ describe("a cascade's steps", () => {
       'Asked small: The first step of the plan.',
       'Asked medium: The plan takes this step below 90%.',
       'Stopped before large: The plan takes this step from 30% to 70%, and the answer had reached 80.0%.',
-      expect.stringMatching(/^End of the plan: .* no step for any other model/),
+      expect.stringMatching(/^End of the plan: Any other model was left out/),
     ]);
     expect(taken(['small', 'medium'], 0.2)[2]).toContain('At 20.0% it gave up');
   });

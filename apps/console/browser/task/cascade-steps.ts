@@ -56,8 +56,7 @@ export function stepsOf({ selection, predictions }: TaskView): TakenStep[] {
   });
   const others = asked.filter((model) => !steps.some(({ models }) => models.includes(model)));
   const outside = "Outside the plan: a stand-in, a model on trial, or the caller's own choice.";
-  const rest =
-    'The plan had no step for any other model: within the budget, it had found none worth its cost.';
+  const rest = 'Any other model was left out, as not worth its cost within the budget.';
   return [
     ...taken,
     ...(others.length > 0

@@ -1,4 +1,5 @@
 export { backtest, type BacktestOptions } from './backtest';
+export { ruleFinder } from './decision/rules';
 export { settingsText } from './decision/wording';
 export { type ColumnChoices, ROLES } from './log/columns';
 export { WARNING } from './log/doubts';

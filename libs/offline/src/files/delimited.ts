@@ -78,12 +78,18 @@ class RecordParser extends Parser {
   }
 }
 
+const MAX_COLUMNS = 5000;
+
 /** Returns a function that takes each record, the header first. */
 export function rowChecker(origin: Origin, reader: TableReader): (cells: string[], line: number) => void {
   let names: string[] | undefined;
   return (cells, line) => {
     if (!names) {
       names = cells.map((name) => name.trim());
+      if (names.findLastIndex(Boolean) >= MAX_COLUMNS)
+        throw origin.error(line, 'this header has over 5,000 columns. Write one row for each prediction.');
+      // A spreadsheet may pad every row with thousands of empty cells.
+      names = names.slice(0, MAX_COLUMNS);
       return reader.header(names, line, true);
     }
     const first = cells[0].trim();

@@ -158,12 +158,13 @@ test("Parquet's binary and 38-digit ids stay apart", async () => {
   expect(await idsIn('decimal')).toEqual([`1${'0'.repeat(37)}`, `1${'0'.repeat(36)}1`]);
 });
 
-test('a stray cell at the far corner of a sheet, and JSON nested 100,000 deep, are refused by name', async () => {
+test('a stray cell at the far corner of a sheet, endless columns and JSON nested 100,000 deep, are refused by name', async () => {
   const parts = unzipSync(readFileSync(fixture('titled.xlsx')));
   const stray = '<row r="1048576"><c r="XFD1048576"><v>1</v></c></row></sheetData>';
   const sheet = 'xl/worksheets/sheet1.xml';
   parts[sheet] = strToU8(Buffer.from(parts[sheet]).toString().replace('</sheetData>', stray));
   expect(await said(zipSync(parts))).toMatch(/^Stopped.*XFD1048576/);
+  expect(await said(`id,correct${',x'.repeat(100_000)}\n1,1`)).toMatch(/^Stopped.*over 5,000 columns/);
   const deep = '['.repeat(100_000) + ']'.repeat(100_000);
   for (const content of [deep, `{"rows": ${deep}}`, `{"id": 1, "correct": 1}\n{"id": ${deep}}`])
     expect(await said(content)).toMatch(/^Stopped.*nested over 500 levels/);
