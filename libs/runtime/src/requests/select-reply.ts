@@ -36,9 +36,17 @@ function answerOf(
 }
 
 export function replyOf(request: SelectRequest, asked: Asked, choice: Choice, current: Current): SelectReply {
+  // Spreading these two would take a tenth of a selection's time.
+  const { answer, model, fields } = answerOf(request, asked, choice);
+  const { probability, abstained, abstainedBecause, threshold } = outcomeOf(choice);
   return {
-    ...answerOf(request, asked, choice),
-    ...outcomeOf(choice),
+    answer,
+    model,
+    fields,
+    probability,
+    abstained,
+    abstainedBecause,
+    threshold,
     hasErrorTarget: choice.hasErrorTarget,
     review: choice.review,
     next: choice.next,
