@@ -1,4 +1,4 @@
-// The selector and HTTP ingestion. No calibrator folds meanwhile: in production it has cores of its own.
+// The selector and HTTP ingestion. No calibrator runs meanwhile: in production it has cores of its own.
 import type { SelectReply } from '#api';
 import type { Stack } from '../../tools/servers/with-stack';
 import { ask } from './baselines/ask';
@@ -50,16 +50,22 @@ async function middleSteps(rig: Rig, select: string): Promise<object[]> {
   return steps;
 }
 
-/** Starts a selector whose pools have learnt the rig's traffic, and the baseline. Without the calibrator, it would turn degraded. */
-async function startSelector(
+/** Selections turn degraded two minutes after a calibrator last ran, so one runs for a moment before each measure. */
+async function runCalibratorBriefly(
   rig: Rig,
-): Promise<[selector: string, bare: string, stopCalibrator: () => Promise<unknown>]> {
+  feed: () => Promise<unknown> = () => rig.configure(POOLS),
+): Promise<void> {
   const calibrator = await rig.serve('calibrator');
-  await rig.configure(POOLS);
-  await rig.append(1000 * POOLS, POOLS);
+  await feed();
   await rig.folded();
+  await calibrator.process.stop('SIGTERM');
+}
+
+/** Returns the addresses of a selector whose pools have learnt the rig's traffic, and of the baseline. */
+async function startSelector(rig: Rig): Promise<[selector: string, bare: string]> {
+  await runCalibratorBriefly(rig, () => rig.configure(POOLS).then(() => rig.append(1000 * POOLS, POOLS)));
   const [selector, bare] = await Promise.all([rig.serve('selector'), rig.baseline('http')]);
-  return [selector.url, bare.url, () => calibrator.process.stop('SIGTERM')];
+  return [selector.url, bare.url];
 }
 
 async function refuseShortcuts(selector: string): Promise<void> {
@@ -84,7 +90,7 @@ export function measureCascadeStep(stack: Stack): Promise<void> {
 
 export function measureSelect(stack: Stack): Promise<void> {
   return withRig(new Rig(stack, {}, PRODUCTION), async (rig) => {
-    const [url, bare, stopCalibrator] = await startSelector(rig);
+    const [url, bare] = await startSelector(rig);
     const select = `${url}/v1/select`;
     const rate = (target: string, bodies: object[]) => () => highestRate(rig, target, bodies, CONNECTIONS);
 
@@ -102,15 +108,17 @@ export function measureSelect(stack: Stack): Promise<void> {
         0.99,
       );
     };
+    await runCalibratorBriefly(rig);
     const [slowest, slowestEcho] = await interleaved(p99(select), p99(`${bare}/echo`));
     printRatio('Select, p99 at 2,000 a second', ' ms', slowest, slowestEcho, { atMost: 3 });
 
     const microseconds = (models: number) => async () => 1e6 / (await rate(select, questions(models))());
+    await runCalibratorBriefly(rig);
     const [few, some, many] = await interleaved(microseconds(9), microseconds(30), microseconds(90));
     printRatio('Time of a selection, 30 candidates against 9', ' µs', some, few, { atMost: 3.33 });
     printRatio('Time of a selection, 90 candidates against 9', ' µs', many, few, { atMost: 10 });
 
-    await stopCalibrator();
+    await runCalibratorBriefly(rig);
     const named = questions(MODELS, { taskId: `task-${SERIAL}` });
     const [recorded, sent] = await interleaved(rate(select, named), rate(`${bare}/send`, named));
     printRatio('Select and record, against one send each', '/s', recorded, sent, { atLeast: 1.3 });
