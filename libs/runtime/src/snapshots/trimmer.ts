@@ -80,7 +80,11 @@ export class Trimmer {
       0,
       archived.findLastIndex(({ clock }) => clock < time),
     );
-    if (aged === 0 && isTrimmed) return archived[0];
-    return archived.slice(aged).find(({ generation }) => generation === this.projection.address.generation);
+    const next = archived
+      .slice(aged)
+      .find(({ generation }) => generation === this.projection.address.generation);
+    // A rebuild's copy of an aged snapshot can be torn. A younger one in its place would shorten the next rebuild's reach.
+    const isTooYoung = next !== undefined && next.clock >= time;
+    return isTrimmed && (aged === 0 || isTooYoung) ? archived[0] : next;
   }
 }
