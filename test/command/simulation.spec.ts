@@ -11,6 +11,18 @@ test('the whole system keeps its invariants', async () => {
   expect(run.stdout).toBe('20 of 20 seeds kept every invariant.\n');
 });
 
+test("a rebuild that lacks its copy of an aged snapshot does not shorten the next one's reach", async () => {
+  const run = await promisify(execFile)(process.execPath, [
+    main,
+    '--from',
+    '983',
+    '--seeds',
+    '1',
+    '--all',
+  ]).catch((failed) => failed);
+  expect(run.stdout).toBe('1 of 1 seeds kept every invariant.\n');
+});
+
 test('one seed gives one run', async () => {
   const [first, second] = [await play(scheduleOf(75)), await play(scheduleOf(75))];
   expect(first.logged.length).toBeGreaterThan(3);
