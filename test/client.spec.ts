@@ -508,16 +508,16 @@ describe('at exit', () => {
 });
 
 test('in a cascade, a bad cost or signal costs that field and one log line, and not the answer', async () => {
-  const warn = jest.spyOn(console, 'warn').mockImplementation();
+  const logged = jest.spyOn(console, 'error').mockImplementation();
   const { client } = connect('bad-details');
   const reply = { answer: 'A', confidence: 0.8, cost: -1, signals: { judge: NaN, token: 0.5 } };
   expect(await client.cascade({ taskId: 't', models: { m: async () => reply } })).toMatchObject({
     answer: 'A',
     degraded: false,
   });
-  const lines = warn.mock.calls.map(String);
-  warn.mockRestore();
-  expect(lines).toEqual([expect.stringMatching(/cost[^]*judge|judge[^]*cost/)]);
+  const lines = logged.mock.calls.map(String);
+  logged.mockRestore();
+  expect(lines).toEqual([expect.stringMatching(/"m".*cost.*signals/)]);
   await eventually(async () =>
     expect((await server.api.task('bad-details', 't')).predictions).toMatchObject([
       { cost: null, signals: { token: 0.5 } },

@@ -5,8 +5,9 @@ import { promisify } from 'node:util';
 import { play, shrink } from '../../tools/simulation/run';
 import { type Schedule, scheduleOf } from '../../tools/simulation/schedule';
 
+const main = join(__dirname, '../../dist/tools/simulation/main.js');
+
 test('the whole system keeps its invariants', async () => {
-  const main = join(__dirname, '../../dist/tools/simulation/main.js');
   const run = await promisify(execFile)(process.execPath, [main, '--seeds', '20']).catch((failed) => failed);
   expect(run.stdout).toBe('20 of 20 seeds kept every invariant.\n');
 });
