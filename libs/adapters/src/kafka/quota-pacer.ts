@@ -3,8 +3,11 @@ import { type Clock, sleep } from '#runtime';
 /** By default a broker adds up what a client wrote in the last 11 seconds. */
 const WINDOW_MS = 11_000;
 const SMALLEST_RECORD_BYTES = 4096;
-/** To exceed a quota by this share throttles every writer who shares it for the same share of the window. */
-const OVERSHOOT = 1 / 25;
+/**
+ * To exceed a quota by this share throttles every writer who shares it for the same share of the window. The broker can
+ * add a second when its window rolls on, and the two together have to stay well within a write's deadline.
+ */
+const OVERSHOOT = 1 / 100;
 /** For each window of writing, the limit rises by this much, because what held it down may have passed. */
 const GROWTH = 1.02;
 
