@@ -34,6 +34,12 @@ describe('whole results', () => {
     expect(warn).not.toHaveBeenCalled();
   });
 
+  test("an AI SDK result without the provider's body gives none, with one warning that says how to get it", () => {
+    const result = { text: 'B', finishReason: 'stop', providerMetadata: {}, response: {} };
+    expect([tokenConfidence(result), tokenConfidence(result)]).toEqual([undefined, undefined]);
+    expect(warn.mock.calls).toEqual([[expect.stringContaining('include: {responseBody: true}')]]);
+  });
+
   test('an unknown shape gives none, with one warning that shows no value', () => {
     const unknown = { verdict: 'secret' };
     expect([tokenConfidence(unknown), statedConfidence(unknown)]).toEqual([undefined, undefined]);
