@@ -22,6 +22,7 @@ describe('calibrant backtest', () => {
     const { status, stdout } = await calibrant(['backtest', 'log.csv', '--no-sweep']);
     expect(status).toBe(0);
     expect(stdout).toMatch(/^400 tasks, 1,200 predictions[^]*Verdict\n[^]*It beats majority vote/);
+    expect(stdout).toContain('joint selects better than majority vote and the raw vote');
     const input = gzipSync(readFileSync(join(folder, 'log.csv')));
     expect((await calibrant(['backtest', '-', '--no-sweep'], { input })).stdout).toBe(stdout);
   });

@@ -34,10 +34,11 @@ describe('a prediction with no confidence', () => {
       learn: (_: unknown, { candidates }: { candidates: unknown }) => void seen.push(candidates),
     };
     playStream(wholeLog(log), method, { feedback: 'all', delay: 0 });
-    expect(seen).toMatchObject([
+    expect(seen).toEqual([
       [
         {
           model: 'm',
+          isAbsent: false,
           answer: null,
           confidence: null,
           signals: [

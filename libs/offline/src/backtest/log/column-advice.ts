@@ -19,7 +19,7 @@ const ALSO_CALLED: Partial<Record<Role, RegExp>> = {
 };
 
 /** The columns that were not recognised, but have a word in their name that is one for the role. */
-export function likelyColumns(role: Role, names: readonly string[]): string[] {
+function likelyColumns(role: Role, names: readonly string[]): string[] {
   const fits = (word = ''): boolean => roleOfName(word) === role || ALSO_CALLED[role]?.test(word) === true;
   return names.filter((name) => {
     const words = name.slice(-100).split(/[\s_.()-]+|(?<=[a-z])(?=[A-Z])/);
